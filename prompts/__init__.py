@@ -1,0 +1,1 @@
+"""The shipped templates and examples, installed as `react_engine.prompts`."""

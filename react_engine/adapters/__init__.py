@@ -1,0 +1,1 @@
+"""Bridges to other frameworks. Each module imports its framework, so import only the one you need."""

@@ -1,0 +1,23 @@
+"""The `react-engine` command. Each subcommand is the `command` of the module that has its name."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = ("run", "chat", "parse", "templates", "compare", "tune", "trace", "serve")
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is asked for, so that `parse` starts at once."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f".{cmd_name}", __name__).command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="react-engine")
+def main() -> None:
+    """Tool use for language models that only complete text."""

@@ -1,0 +1,95 @@
+"""What every back end takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..prompting import Prompt
+
+DEFAULT_CONTEXT = 4096
+
+
+@dataclass(frozen=True)
+class Sampling:
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: Prompt
+    max_tokens: int
+    sampling: Sampling = Sampling()
+    stop: tuple[str, ...] = ()  # the most useful first: some servers take only four
+    grammar: str | None = None  # GBNF, for the text after `prompt.reply_start`
+    deadline: float | None = None  # on the clock of `time.monotonic`
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """A piece of a reply. The last one has `finish`. Counts are totals so far, or None where nobody told us."""
+
+    text: str = ""
+    reasoning: str = ""
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    finish: Literal["stop", "length"] | None = None
+
+
+@dataclass(frozen=True)
+class Retry:
+    """The reply so far is void, and starts again after `wait` seconds."""
+
+    reason: str
+    wait: float = 0.0
+
+
+@dataclass(frozen=True)
+class Abilities:
+    context_size: int = DEFAULT_CONTEXT
+    grammar: bool = False  # obeys `Request.grammar`
+    continues: bool = True  # goes on from `Prompt.reply_start`; if not, the reply starts from nothing
+    samples: bool = True  # obeys `Request.sampling`
+
+
+class ModelError(Exception):
+    """The model could not give a reply. The message holds the cause and the fix; `steps` is the run so far."""
+
+    steps: tuple[Any, ...] = ()
+
+
+class ContextOverflow(ModelError):
+    """The prompt and the room for the reply don't fit. The sizes are None where the server didn't say."""
+
+    def __init__(self, message: str, prompt_tokens: int | None = None, context_size: int | None = None) -> None:
+        super().__init__(message)
+        self.prompt_tokens, self.context_size = prompt_tokens, context_size
+
+
+class DeadlinePassed(ModelError):
+    """`Request.deadline` came before the reply's end."""
+
+
+class Model(ABC):
+    """A back end. It can be shared between threads, and making one neither loads weights nor opens a connection."""
+
+    name: str  # as given to `load_model`; never holds a key
+
+    def abilities(self) -> Abilities:
+        """May load the model or ask the server, the first time. Cheap after that."""
+        return Abilities()
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides the replies (weights, chat format, context), as JSON data, for keys and records."""
+        return {"name": self.name}
+
+    @abstractmethod
+    def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
+        """The reply, without its stop word or any piece of one. Closing the generator stops the generation."""
+
+
+def estimate_tokens(text: str) -> int:
+    """A rough count that leans high. By bytes, since a Chinese character costs about as much as an English word."""
+    return -(-len(text.encode("utf-8", "replace")) // 3)

@@ -1,0 +1,3 @@
+from .prompt import Prompt, Turn
+
+__all__ = ["Prompt", "Turn"]

@@ -1,0 +1,42 @@
+"""A prompt in parts, and the ways in which a back end can frame them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Turn:
+    """`user` opens an exchange, `assistant` is a step, and `tool` is an observation or a correction."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    instructions: str
+    turns: tuple[Turn, ...]
+    reply_start: str = ""  # written for the model, which continues it; never ends in a space
+
+    def text(self) -> str:
+        """Plain text for a base model, `reply_start` included."""
+        parts = [f"{self.instructions}\n"] if self.instructions else []
+        parts += [f"\n{turn.text}\n" if turn.role == "user" else f"{turn.text}\n" for turn in self.turns]
+        return "".join(parts).lstrip("\n") + self.reply_start
+
+    def messages(self) -> list[dict[str, str]]:
+        """Chat messages that alternate and end with the user's. `reply_start` is not among them."""
+        messages = [{"role": "system", "content": self.instructions}] if self.instructions else []
+        for turn in self.turns:
+            role = "assistant" if turn.role == "assistant" else "user"
+            if messages and messages[-1]["role"] == role:
+                messages[-1]["content"] += f"\n{turn.text}"
+            else:
+                messages.append({"role": role, "content": turn.text})
+        return messages
+
+    def edited(self, edit: Callable[[str], str]) -> "Prompt":
+        """The same prompt with `edit` applied to each part."""
+        turns = tuple(Turn(turn.role, edit(turn.text)) for turn in self.turns)
+        return Prompt(edit(self.instructions), turns, edit(self.reply_start))

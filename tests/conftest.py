@@ -1,0 +1,8 @@
+import os
+
+import pytest
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_model") and not os.environ.get("REACT_ENGINE_TEST_MODELS"):
+        pytest.skip("downloads a real model: set REACT_ENGINE_TEST_MODELS=1 to run it")
