@@ -1,0 +1,20 @@
+"""Tools: functions with a schema, checked arguments, and calls that can't break the agent."""
+
+from .checking import ArgumentError, Problem
+from .definition import Tool, ToolExample, tool
+from .loading import import_file, load_tools
+from .sources import as_tools
+from .toolbox import Outcome, Toolbox
+
+__all__ = [
+    "ArgumentError",
+    "Outcome",
+    "Problem",
+    "Tool",
+    "ToolExample",
+    "Toolbox",
+    "as_tools",
+    "import_file",
+    "load_tools",
+    "tool",
+]

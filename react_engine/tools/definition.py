@@ -1,0 +1,156 @@
+"""What a tool is, and how a model's input becomes its arguments."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, overload
+
+from .checking import ArgumentError, Problem, Schema, fit
+from .functions import Function, caller, documentation_of, name_of, schema_from_signature
+from .results import result_text
+from .schemas import vetted
+
+Input = str | dict[str, Any] | list[Any] | None
+
+_NAME = re.compile(r"\w[\w./-]*(?: [\w./-]+)*")
+_LONGEST_NAME = 128
+_OPENING_KEYWORDS = ("additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if")
+
+
+@dataclass(frozen=True)
+class ToolExample:
+    """One use of a tool, which a prompt shows as a worked step."""
+
+    question: str
+    input: Input
+    output: str
+    answer: str | None = None
+    thought: str = ""
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A function that a model may call, or, where `function` is None, only its definition."""
+
+    name: str
+    description: str
+    parameters: Schema = field(hash=False)
+    function: Function | None = field(default=None, hash=False, repr=False)  # A partial's repr may show a key.
+    timeout: float | None = 30.0
+    examples: tuple[ToolExample, ...] = field(default=(), hash=False)
+    cache_ttl: float | None = None
+    needs_approval: bool = False
+    side_effects: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or len(self.name) > _LONGEST_NAME or not _NAME.fullmatch(self.name):
+            raise ValueError(
+                f"{self.name!r:.140} can't be a tool's name: use up to {_LONGEST_NAME} letters, digits, '_', '.' and "
+                "'-', as in tool(function, name='my_tool')"
+            )
+        if not isinstance(self.description, str):
+            raise ValueError(f"tool {self.name!r}: the description must be text")
+        if self.function is not None and not callable(self.function):
+            raise ValueError(f"tool {self.name!r}: its function is a {type(self.function).__name__}, not a callable")
+        for option, seconds in (("timeout", self.timeout), ("cache_ttl", self.cache_ttl)):
+            if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+                raise ValueError(f"tool {self.name!r}: {option} must be a positive number of seconds, or None")
+        try:
+            object.__setattr__(self, "parameters", vetted(self.parameters))
+        except ValueError as error:
+            raise ValueError(f"tool {self.name!r} has a bad schema: {error}") from None
+        object.__setattr__(self, "examples", tuple(self._checked_example(example) for example in self.examples))
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+
+    @cached_property
+    def text_parameter(self) -> str | None:
+        """The parameter that a bare string binds to: the only one, or else the only required one."""
+        for names in (self.parameters["properties"], self.parameters.get("required", ())):
+            if len(names) == 1:
+                return str(next(iter(names)))
+        return None
+
+    def bind(self, input: Input) -> dict[str, Any]:
+        """The model's input as JSON arguments that are valid against the schema. Raises ArgumentError."""
+        names = tuple(self.parameters["properties"])
+        if isinstance(input, dict):
+            arguments = input
+        elif input is None or (isinstance(input, str) and not input.strip()):
+            arguments = {}
+        elif self.text_parameter is not None:
+            arguments = {self.text_parameter: input}
+        elif names or self._schema.get("additionalProperties") is not False:
+            raise ArgumentError((Problem("needs_object", "", names, input),))
+        elif self.side_effects and str(input).strip().lower() not in ("none", "null", "n/a", "{}", "[]", "()"):
+            # "Only the first" must not be dropped on its way to a tool that acts on all.
+            raise ArgumentError((Problem("unexpected", "", names, input),))
+        else:
+            arguments = {}
+        bound: dict[str, Any] = fit(arguments, self._schema)
+        return bound
+
+    def apply(self, arguments: dict[str, Any]) -> Any:
+        """Call the function with what `bind` returned, turned into the Python values that its hints name."""
+        return self._caller(arguments)
+
+    @property
+    def _function(self) -> Function:
+        if self.function is None:
+            raise TypeError(f"tool {self.name!r} is only a definition, with no function to call")
+        return self.function
+
+    @cached_property
+    def _caller(self) -> Callable[[dict[str, Any]], Any]:
+        return caller(self._function, self.parameters)
+
+    @cached_property
+    def _schema(self) -> Schema:
+        """JSON Schema lets unknown names pass unless told otherwise, but for a tool they are a model's mistake."""
+        if any(keyword in self.parameters for keyword in _OPENING_KEYWORDS):
+            return self.parameters
+        properties = dict.fromkeys(self.parameters.get("required", ()), True) | self.parameters["properties"]
+        return {**self.parameters, "properties": properties, "additionalProperties": False}
+
+    def _checked_example(self, given: Any) -> ToolExample:
+        try:
+            example = given if isinstance(given, ToolExample) else ToolExample(**given)
+            self.bind(example.input)
+        except TypeError:
+            raise ValueError(
+                f"tool {self.name!r}: examples is a list of dicts with question, input and output, "
+                "and perhaps answer and thought"
+            ) from None
+        except ArgumentError as error:
+            raise ValueError(f"tool {self.name!r}: an example's input doesn't fit: {error}") from None
+        answer = None if example.answer is None else str(example.answer)
+        return replace(example, output=result_text(example.output), answer=answer)
+
+
+@overload
+def tool(function: Function, /, **options: Any) -> Tool: ...
+@overload
+def tool(**options: Any) -> Callable[[Function], Tool]: ...
+def tool(function: Function | None = None, /, **options: Any) -> Tool | Callable[[Function], Tool]:
+    """Make a Tool of a function, as `@tool`, `@tool(timeout=5)` or `tool(function, name="other")`.
+
+    The options are Tool's fields. The name, description and parameters come from the function unless given.
+    """
+    if function is None:
+        return partial(tool, **options)
+    if isinstance(function, Tool):
+        return replace(function, **options)
+    if not callable(function):
+        raise ValueError(f"tool() takes a function, not {function!r:.60}; options go by name, as in @tool(name='x')")
+    options = {"name": name_of(function), "description": documentation_of(function)[0], **options}
+    if "parameters" not in options:
+        try:
+            options["parameters"] = schema_from_signature(function)
+        except ValueError as error:
+            raise ValueError(f"tool {options['name']!r}: {error}") from None
+    return Tool(function=function, **options)
