@@ -1,0 +1,34 @@
+"""Back ends: a prompt in, a stream of text out."""
+
+from .base import (
+    DEFAULT_CONTEXT,
+    Abilities,
+    Chunk,
+    ContextOverflow,
+    DeadlinePassed,
+    Model,
+    ModelError,
+    Request,
+    Retry,
+    Sampling,
+    estimate_tokens,
+)
+from .framing import CHAT_FORMATS
+from .load import DEFAULT_MODEL, load_model
+
+__all__ = [
+    "CHAT_FORMATS",
+    "DEFAULT_CONTEXT",
+    "DEFAULT_MODEL",
+    "Abilities",
+    "Chunk",
+    "ContextOverflow",
+    "DeadlinePassed",
+    "Model",
+    "ModelError",
+    "Request",
+    "Retry",
+    "Sampling",
+    "estimate_tokens",
+    "load_model",
+]

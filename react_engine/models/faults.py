@@ -1,0 +1,102 @@
+"""What a server's error means: try again, ask differently, shrink the prompt, or tell the user."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from .base import ContextOverflow, ModelError
+from .endpoint import Endpoint
+
+_OVERFLOW = re.compile(
+    r"exceed_context_size|context_length_exceeded|maximum context length|maximum model length"
+    r"|(exceed|longer than|greater than|overflow).{0,40}context|context.{0,30}exceeded|prompt is too long",
+    re.IGNORECASE,
+)
+_MISSING = re.compile(r"model_not_found|model\b.{0,200}(not found|not exist)|(unknown|invalid) model", re.IGNORECASE)
+_TEMPLATE = re.compile(r"system (role|message)|roles must alternate|chat template|jinja", re.IGNORECASE)
+
+
+class Passing(ModelError):
+    """A fault that another try may not meet. `retries` overrides the user's number of them."""
+
+    def __init__(self, message: str, wait: float | None = None, retries: float | None = None) -> None:
+        super().__init__(message)
+        self.wait, self.retries = wait, retries
+
+
+class StaysDown(ModelError):
+    """A passing fault that didn't pass."""
+
+
+class Refused(ModelError):
+    """The server is up, and will never take this request. `said` is its own account, with the field at fault first."""
+
+    def __init__(self, message: str, said: str = "") -> None:
+        super().__init__(message)
+        self.said = said
+
+
+class NotFound(Refused):
+    """No such model, or no such route."""
+
+
+def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoint, route: str) -> ModelError:
+    """The error for an HTTP status and its body, or for an error event in a stream, whose status is 200."""
+    error = (body.get("error") or body) if isinstance(body, dict) else body
+    with suppress(TypeError, ValueError, KeyError):
+        error = json.loads(error)["error"]  # Ollama hands on its runner's error as a string
+    fields = error if isinstance(error, dict) else {"message": error}
+    said = endpoint.quote(str(fields.get("message") or fields.get("detail") or error or "no reason given"))
+    codes = f"{fields.get('code')} {fields.get('type')}"
+    heard = f"{endpoint.origin} {'failed mid-reply' if status == 200 else f'answered {status}'}: {said}"
+    if status == 200:
+        status = fields["code"] if isinstance(fields.get("code"), int) else 500
+
+    if status == 402 or "insufficient_quota" in codes:
+        return ModelError(f"the account at {endpoint.origin} has no credit: add some, or use another key")
+    if status == 401 or "invalid_api_key" in codes:  # Not quoted, since some servers echo a part of the key.
+        cause = "refused the key" if endpoint.authorization else "needs a key"
+        return Refused(f"{endpoint.origin} {cause} (401): set {endpoint.key_variable} to a valid one, or pass api_key")
+    if status == 403:
+        return Refused(f"{heard}. Check that the key (api_key or {endpoint.key_variable}) may use this model")
+    if 300 <= status < 400:
+        target = endpoint.quote(re.sub(r"(?<=//)[^/]*@|[?#].*", "", headers.get("Location", "")))
+        return Refused(f"{endpoint.origin} redirects to {target}: if you trust that address, use it as the base URL")
+    if status == 413 or (status != 429 and _OVERFLOW.search(f"{codes} {said}")):
+        return ContextOverflow(f"the prompt doesn't fit the model's context ({heard})", *_sizes(fields, said))
+    if status == 404 or (status == 400 and _MISSING.search(f"{codes} {said}")):
+        return NotFound(heard if _MISSING.search(f"{codes} {said}") else f"{heard}. Is {route} the right route?")
+    if status == 503 and "loading" in said.lower():
+        return Passing(heard, _retry_after(headers), retries=float("inf"))
+    if status in (408, 409, 429) or (status >= 500 and status != 501 and not _TEMPLATE.search(said)):
+        return Passing(heard, _retry_after(headers))
+    return Refused(heard, endpoint.quote(f"{fields.get('param') or ''} {said}"))
+
+
+def _sizes(fields: dict[str, Any], said: str) -> tuple[int | None, int | None]:
+    def size(field: str, pattern: str) -> int | None:
+        if isinstance(value := fields.get(field), int):
+            return value
+        return int(found[found.lastindex or 0]) if (found := re.search(pattern, said)) else None
+
+    return (
+        size(
+            "n_prompt_tokens",
+            r"(\d+) (?:in the messages|in your prompt|input tokens)|(?:resulted in|request \() ?(\d+)",
+        ),
+        size("n_ctx", r"(?:context|model) (?:length|size)(?: is| of)?(?: only)? \(?(\d+)"),
+    )
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["retry-after-ms"]) / 1000)
+    with suppress(KeyError, ValueError):
+        return max(0.0, float(headers["Retry-After"]))
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["Retry-After"]).timestamp() - time.time())
+    return None

@@ -1,0 +1,76 @@
+"""From what the user typed to a back end."""
+
+from collections.abc import Callable, Iterable
+
+from .base import Model
+from .function import FunctionModel
+from .settings import Settings
+
+DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+_FORMS = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME"
+
+
+def load_model(
+    spec: str | Callable[[str], str | Iterable[str]] | Model = DEFAULT_MODEL,
+    *,
+    base_url: str | None = None,
+    api_key: str | None = None,
+    chat_format: str = "auto",
+    context_size: int | None = None,
+    grammar: bool | None = None,
+    reasoning_tokens: int = 4096,
+    retries: int = 10,
+    backoff: float = 0.25,
+    timeout: float = 180.0,
+    total_timeout: float = 900.0,
+) -> Model:
+    """The back end that `spec` names; a `Model` is returned as it is. Nothing is loaded or contacted yet.
+
+    `chat_format` is "auto", "plain" or the name of a format. `grammar` overrides what we know of the back end.
+    A reasoning model gets `reasoning_tokens` on top of each call's cap. A passing fault of a server is retried
+    `retries` times, the first after about `backoff` seconds. `timeout` is the longest silence, and
+    `total_timeout` the longest call, retries included. Raises ValueError for a bad spec or option.
+    """
+    if isinstance(spec, Model):
+        return spec
+    settings = Settings(
+        str(chat_format).strip().lower(),
+        context_size,
+        grammar,
+        reasoning_tokens,
+        retries,
+        backoff,
+        timeout,
+        total_timeout,
+    )
+    if callable(spec):
+        return FunctionModel(spec, settings)
+    if not isinstance(spec, str):
+        raise ValueError(f"a model is a function or one of {_FORMS}, not {type(spec).__name__}")
+    if "://" in spec:  # Not quoted back, since a URL may hold a key.
+        raise ValueError(f"a server's address goes in base_url (--base-url); the model is one of {_FORMS}")
+    kind, _, name = spec.partition(":")
+    kind, name = kind.strip().lower(), name.strip()
+    if kind in ("hf", "ollama", "openai", "openai-chat") and not name:
+        raise ValueError(f"{kind}: needs the model's name after the colon")
+
+    # Imported on use, so that a model in this process doesn't wait for `requests`.
+    if kind == "hf":
+        from .hf import HuggingFaceModel
+
+        if base_url:
+            raise ValueError("hf: runs in this process and takes no base URL: name the server's kind, as in llamacpp:")
+        return HuggingFaceModel(name, settings)
+    if kind == "llamacpp":
+        from .llamacpp import LlamaCppModel
+
+        return LlamaCppModel(name, base_url, api_key, settings)
+    if kind == "ollama":
+        from .ollama import OllamaModel
+
+        return OllamaModel(name, base_url, api_key, settings)
+    if kind in ("openai", "openai-chat"):
+        from .openai import OpenAIModel
+
+        return OpenAIModel(name, base_url, api_key, settings, chat=kind == "openai-chat")
+    raise ValueError(f"unknown model {spec!r}: use {_FORMS}")

@@ -1,0 +1,63 @@
+"""Trying again after a passing fault."""
+
+import logging
+import math
+import random
+import time
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+from .base import Chunk, DeadlinePassed, ModelError, Retry
+from .faults import Passing, StaysDown
+from .settings import Settings
+
+T = TypeVar("T")
+
+_LONGEST_RETRY_AFTER = 120.0
+_log = logging.getLogger(__name__)
+_jitter = random.SystemRandom()  # leaves the user's seeded generator alone
+
+
+def retrying(
+    attempt: Callable[[float], Generator[Chunk | Retry, None, T]], settings: Settings, deadline: float | None
+) -> Generator[Chunk | Retry, None, T]:
+    """Run `attempt(until)` until it ends with no passing fault, and yield a Retry for each one that it meets."""
+    deadline = math.inf if deadline is None else deadline
+    give_up = time.monotonic() + settings.total_timeout
+    faults = counted = 0
+    while time.monotonic() < deadline:
+        try:
+            return (yield from attempt(min(deadline, give_up)))
+        except Passing as error:
+            fault = error
+        if time.monotonic() >= deadline:
+            break
+        wait = max(fault.wait or 0, settings.backoff * 2 ** min(faults, 4) * _jitter.uniform(0.5, 1))
+        faults += 1
+        counted += fault.retries != math.inf  # waiting for a model to load uses up no tries
+        if fault.wait and fault.wait > min(_LONGEST_RETRY_AFTER, deadline - time.monotonic()):
+            raise ModelError(f"{fault}. It asks for a wait of {fault.wait:.0f} s: try again later")
+        if time.monotonic() + wait >= give_up:
+            raise ModelError(f"{fault}. No whole reply came within total_timeout ({settings.total_timeout:g} s)")
+        if fault.retries != math.inf and counted > min(settings.retries, fault.retries or math.inf):
+            raise StaysDown(f"{fault} (gave up after {faults} {'tries' if faults > 1 else 'try'})")
+        _log.info("%s; trying again in %.1f s", fault, wait)
+        yield Retry(str(fault), wait)
+        time.sleep(max(0, min(wait, deadline - time.monotonic())))
+    raise DeadlinePassed("the time ran out before the model's reply was complete")
+
+
+def retried(ask: Callable[[float], T], settings: Settings) -> T:
+    """The same for a plain call."""
+
+    def attempt(until: float) -> Generator[Chunk | Retry, None, T]:
+        yield from ()
+        return ask(until)
+
+    tries = retrying(attempt, settings, None)
+    while True:
+        try:
+            next(tries)
+        except StopIteration as end:
+            answer: T = end.value
+            return answer

@@ -1,0 +1,168 @@
+"""The one HTTP layer: JSON out, JSON events in, on reused connections and within a time limit."""
+
+import json
+import threading
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from .base import ModelError
+from .endpoint import Endpoint
+from .faults import Passing, Refused, explain
+
+Json = dict[str, Any]
+
+_MAX_BODY = 32 * 2**20
+_CONNECT_TIMEOUT = 5.0
+_QUESTION_TIMEOUT = 15.0  # a question about the server involves no generation
+
+
+class Client:
+    """Each `until` is a time on the clock of `time.monotonic`. Every failure is a ModelError."""
+
+    def __init__(self, endpoint: Endpoint, timeout: float, how_to_start: str) -> None:
+        self.endpoint = endpoint
+        self._timeout = timeout
+        self._how_to_start = how_to_start
+        self._reached = False
+        self._session = requests.Session()
+        self._session.trust_env = not endpoint.is_local  # a proxy can't reach our loopback
+        self._session.mount(endpoint.origin, HTTPAdapter(pool_maxsize=128))
+
+    def ask(self, route: str, until: float, body: Json | None = None) -> Json:
+        """The answer on a route that not every server has, or an empty one if this server refuses."""
+        try:
+            with self._open(route, body, min(until, time.monotonic() + _QUESTION_TIMEOUT)) as response:
+                answer = _decode(b"".join(_blocks(response)))
+        except Refused:
+            return {}
+        return answer if isinstance(answer, dict) else {}
+
+    def events(self, route: str, body: Json, until: float) -> Generator[Json, None, None]:
+        """The events of a reply, in SSE or JSON Lines. `[DONE]` comes as {"done": True}. Closing hangs up."""
+        with self._open(route, body, until) as response:
+            if "text/html" in response.headers.get("Content-Type", ""):
+                raise ModelError(f"{self.endpoint.origin}{route} is a web page, not a model: check the base URL")
+            for event in _events(_lines(_blocks(response))):
+                if event.get("error") or event.get("object") == "error":
+                    raise explain(200, event, {}, self.endpoint, route)
+                if event.get("done") or event.get("stop") is True:
+                    _keep_connection(response)
+                    yield event
+                    return
+                yield event
+
+    @contextmanager
+    def _open(self, route: str, body: Json | None, until: float) -> Iterator[requests.Response]:
+        silence = max(0.001, min(self._timeout, until - time.monotonic()))
+        try:
+            response = self._session.request(
+                "GET" if body is None else "POST",
+                self.endpoint.origin + route,
+                json=body,
+                auth=self._authorize,  # also keeps .netrc out
+                timeout=(min(silence, _CONNECT_TIMEOUT), silence),
+                allow_redirects=False,
+                stream=True,
+            )
+            self._reached = True
+            with response, _hang_up_at(until, response):
+                if response.status_code != 200:
+                    error = _decode(b"".join(_blocks(response)))
+                    raise explain(response.status_code, error, response.headers, self.endpoint, route)
+                yield response
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            raise self._explain_break(error) from None
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self.endpoint.authorization:
+            request.headers["Authorization"] = self.endpoint.authorization
+        return request
+
+    def _explain_break(self, error: Exception) -> ModelError:
+        origin = self.endpoint.origin
+        reason = getattr(error.args[0], "reason", None) if error.args else None
+        if isinstance(error, requests.exceptions.ProxyError):
+            return ModelError(f"the proxy can't reach {origin}: check HTTP_PROXY, HTTPS_PROXY and NO_PROXY")
+        if isinstance(error, requests.exceptions.SSLError) and not self._reached:
+            cause = self.endpoint.quote(str(reason))
+            return ModelError(f"no secure connection to {origin} ({cause}): check its certificate, or http for https")
+        if isinstance(reason, urllib3.exceptions.ConnectTimeoutError):  # also a refused connection or an unknown host
+            message = f"nothing answers at {origin}: {self._how_to_start}, or correct the base URL"
+            return Passing(message, retries=3) if self._reached else ModelError(message)  # it may be restarting
+        if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
+            return Passing(f"{origin} fell silent")
+        return Passing(f"the connection to {origin} broke")
+
+
+@contextmanager
+def _hang_up_at(until: float, response: requests.Response) -> Iterator[None]:
+    """A socket's time-out counts only silence, so a server that sends pings would never meet it."""
+
+    def hang_up() -> None:
+        with suppress(OSError, RuntimeError, ValueError):  # the reply ended just now
+            response.raw.shutdown()
+
+    timer = threading.Timer(min(until - time.monotonic(), threading.TIMEOUT_MAX), hang_up)
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _keep_connection(response: requests.Response) -> None:
+    """A connection goes back to the pool only when its body has been read to the end."""
+    if socket := getattr(response.raw.connection, "sock", None):
+        with suppress(OSError):
+            socket.settimeout(0.25)
+            response.raw.drain_conn()
+
+
+def _blocks(response: requests.Response) -> Iterator[bytes]:
+    """Bytes as soon as they arrive: the iterators of `requests` wait for more, and decode as Latin-1."""
+    size = 0
+    while block := response.raw.read1(2**16, decode_content=True):
+        if (size := size + len(block)) > _MAX_BODY:
+            raise ModelError(f"the server sent more than {_MAX_BODY >> 20} MiB for one reply: check the base URL")
+        yield block
+
+
+def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    line = bytearray()
+    for block in blocks:
+        *ends, rest = block.split(b"\n")
+        for end in ends:
+            yield bytes(line + end)
+            line.clear()
+        line += rest
+    yield bytes(line)
+
+
+def _events(lines: Iterator[bytes]) -> Iterator[Json]:
+    for line in map(bytes.strip, lines):
+        field, _, data = line.partition(b":")
+        if field == b"error":
+            yield {"error": _decode(data) or "no reason given"}
+        elif field == b"data" and data.strip() == b"[DONE]":
+            yield {"done": True}
+        elif (field == b"data" and data) or line.startswith(b"{"):
+            whole = line + b"".join(lines) if line == b"{" else line  # indented, by a server that doesn't stream
+            event = _decode(whole.removeprefix(b"data:"))
+            if not isinstance(event, dict):
+                raise Passing("the server sent a broken event")
+            yield event
+
+
+def _decode(data: bytes) -> Any:
+    text = data.decode(errors="replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text.strip()
