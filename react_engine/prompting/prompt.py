@@ -12,6 +12,11 @@ class Turn:
     role: Literal["user", "assistant", "tool"]
     text: str
 
+    @property
+    def size(self) -> int:
+        """In tokens, estimated, with the marks that a chat template puts around a turn."""
+        return estimate_tokens(self.text) + 2
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -40,3 +45,8 @@ class Prompt:
         """The same prompt with `edit` applied to each part."""
         turns = tuple(Turn(turn.role, edit(turn.text)) for turn in self.turns)
         return Prompt(edit(self.instructions), turns, edit(self.reply_start))
+
+
+def estimate_tokens(text: str) -> int:
+    """A rough count that leans high. By bytes, since a Chinese character costs about as much as an English word."""
+    return -(-len(text.encode("utf-8", "replace")) // 3)

@@ -1,0 +1,178 @@
+"""One reply from the model: fitted to its context, streamed through the parser, and counted."""
+
+import logging
+import time
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from ..models import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, Retry, Sampling
+from ..parser import Action, Finish, FormatError, StreamParser
+from ..prompting import Expect, estimate_tokens, reply_start
+from .events import Completed, Notice, Prompted, Text, Withdrawn, Yielding
+from .result import Stop, Usage
+from .run import Run
+
+log = logging.getLogger(__name__)
+log.addHandler(logging.NullHandler())  # or Python would print warnings itself
+
+
+@dataclass(frozen=True)
+class Ask:
+    """What is special about one call."""
+
+    expect: Expect = "step"  # for "action" or "answer", that label is written for the model
+    thought: str = ""  # kept before that label
+    aside: str = ""  # said to the model this once
+    redraw: int = 0  # which one this is
+
+
+@dataclass
+class Reply:
+    parser: StreamParser
+    text: str = ""
+    reasoning: str = ""
+    answer: str = ""  # as much as was streamed
+    shown: bool = False
+    counted: Chunk = field(default_factory=Chunk)  # the last chunk that had counts
+    uncounted: int = 0  # characters since then
+    cut_by: str | None = None  # the status of the limit that cut it off
+    read: Action | Finish | FormatError = field(init=False)
+
+
+def draw(run: Run, ask: Ask) -> Yielding[Reply]:
+    """Tries again with a shorter prompt when the context overflows, and with the next model when this one fails."""
+    refused_size = None
+    while True:
+        try:
+            yield from _fit(run, ask)
+            if refused_size is not None and run.transcript.size >= refused_size:
+                raise Stop("context_overflow")
+            return (yield from _call(run, ask))
+        except ContextOverflow as error:
+            refused_size = run.transcript.size
+            sized = error.context_size and error.prompt_tokens
+            share = (error.context_size - _reply_room(run, error.context_size)) / error.prompt_tokens if sized else 0.7  # type: ignore[operator,arg-type]
+            run.room = int(refused_size * min(share, 0.9))
+        except DeadlinePassed:
+            raise run.meter.timed_out() from None
+        except ModelError as error:
+            if len(run.models) == 1:
+                raise
+            failed, run.room, refused_size = run.models.pop(0), None, None
+            yield notice("fallback", f"{failed.name} failed, so {run.model.name} takes over. {error}")
+
+
+def notice(kind: str, message: str) -> Notice:
+    log.warning("%s", message)
+    return Notice(kind, message)  # type: ignore[arg-type]
+
+
+def _reply_room(run: Run, context_size: int) -> int:
+    return min(run.settings.max_tokens, context_size // 4)
+
+
+def _fit(run: Run, ask: Ask) -> Yielding[None]:
+    context_size = run.model.abilities().context_size
+    room = context_size - _reply_room(run, context_size) if run.room is None else run.room
+    if cuts := run.transcript.fit(room, estimate_tokens(ask.aside + ask.thought)):
+        yield notice("context", f"To fit the model's context: {', '.join(cuts)}.")
+
+
+def _call(run: Run, ask: Ask) -> Yielding[Reply]:
+    run.meter.check_time()
+    allowed = run.meter.affordable(run.model.name, run.transcript.size)
+    limit = min(allowed, key=allowed.__getitem__)
+    request = _request(run, ask, allowed[limit])
+    yield Prompted(len(run.steps) + 1, run.model.name, request)
+    started, reply = time.monotonic(), _new_reply(run, request)
+    read = None
+    try:
+        with closing(run.model.stream(request)) as chunks:
+            for chunk in chunks:
+                if isinstance(chunk, Retry):
+                    yield from _void(run, request, reply)
+                    reply = _new_reply(run, request)
+                    yield notice("retry", f"{chunk.reason} Trying again in {chunk.wait:.1f} s.")
+                    continue
+                _keep(reply, chunk, limit)
+                read = reply.parser.feed(chunk.text)
+                yield from _hand_out(reply)
+                if read:
+                    break
+    except ModelError:
+        yield from _void(run, request, reply)
+        raise
+    read = read or reply.parser.close(truncated=reply.cut_by is not None)
+    yield from _hand_out(reply)
+    reply.read = _restored(run, read)
+    yield Completed(reply.text, reply.reasoning, reply.read, _count(run, request, reply), time.monotonic() - started)
+    if warning := run.meter.cost_warning():
+        yield notice("cost", warning)
+    return reply
+
+
+def _request(run: Run, ask: Ask, max_tokens: int) -> Request:
+    settings, abilities, prompter = run.settings, run.model.abilities(), run.transcript.prompter
+    start, grammar = "", None
+    if abilities.continues:
+        start = reply_start(prompter.writer, ask.expect, ask.thought)
+        grammar = prompter.grammar(ask.expect) if settings.grammar and abilities.grammar else None
+    sampling = Sampling(settings.temperature, settings.top_p, settings.seed)
+    if ask.redraw:  # seeded, so that a run at temperature 0 can be repeated
+        seed = None if settings.seed is None and settings.temperature else (settings.seed or 0) + ask.redraw
+        sampling = Sampling(max(settings.temperature, 0.7), settings.top_p, seed)
+    max_tokens = min(max_tokens, max(abilities.context_size - run.transcript.size, abilities.context_size // 4))
+    prompt = run.transcript.prompt(ask.aside, start)
+    return Request(prompt, max_tokens, sampling, prompter.writer.stop_words, grammar, run.meter.deadline)
+
+
+def _new_reply(run: Run, request: Request) -> Reply:
+    dialects = run.transcript.prompter.template.dialects
+    prefix, strict = request.prompt.reply_start, not run.settings.repair
+    return Reply(StreamParser(tools=list(run.toolbox), prefix=prefix, strict=strict, dialects=dialects))
+
+
+def _keep(reply: Reply, chunk: Chunk, limit: str) -> None:
+    reply.text += chunk.text
+    reply.reasoning += chunk.reasoning
+    reply.uncounted += len(chunk.text) + len(chunk.reasoning)
+    if chunk.completion_tokens is not None:
+        reply.counted, reply.uncounted = chunk, 0
+    if chunk.finish == "length":
+        reply.cut_by = limit
+
+
+def _hand_out(reply: Reply) -> Yielding[None]:
+    for piece in reply.parser.take():
+        if piece.kind == "discard":
+            reply.answer, reply.shown = "", False
+            yield Withdrawn()
+        else:
+            reply.answer += piece.text if piece.kind == "answer" else ""
+            reply.shown = True
+            yield Text(piece.kind, piece.text)
+
+
+def _void(run: Run, request: Request, reply: Reply) -> Yielding[None]:
+    """Half a reply is paid for, but never used."""
+    if reply.text or reply.reasoning:
+        _count(run, request, reply)
+    if reply.shown:
+        yield Withdrawn()
+
+
+def _count(run: Run, request: Request, reply: Reply) -> Usage:
+    prompt, completion = reply.counted.prompt_tokens, reply.counted.completion_tokens
+    estimated = prompt is None or completion is None or reply.uncounted > 0
+    if prompt is None:
+        prompt = estimate_tokens(request.prompt.text())
+    if completion is None or reply.uncounted:
+        completion = max(completion or 0, estimate_tokens(reply.reasoning + reply.text))
+    return run.meter.count(run.model.name, prompt, completion, estimated)
+
+
+def _restored(run: Run, read: Action | Finish | FormatError) -> Action | Finish | FormatError:
+    restore = run.transcript.prompter.template.defuser.restore
+    if isinstance(read, Action):
+        return replace(read, input=restore(read.input))
+    return replace(read, answer=restore(read.answer)) if isinstance(read, Finish) else read

@@ -1,0 +1,64 @@
+"""An agent's limits, sampling and correction ladder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Price(NamedTuple):
+    """For a million tokens, in the user's currency."""
+
+    prompt: float
+    completion: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is a keyword of `Agent`. None means no limit."""
+
+    max_steps: int = 8  # tool calls in a run
+    max_corrections: int = 3  # for each step
+    max_tokens: int = 512  # generated in one call
+    max_total_tokens: int | None = None  # read and generated in a run
+    max_cost: float | None = None
+    warn_cost: float | None = None
+    step_timeout: float | None = None  # seconds
+    run_timeout: float | None = None
+    max_question_chars: int = 50_000
+    max_observation_chars: int = 2000  # what the model sees of a result
+    prices: Mapping[str, Price | tuple[float, float]] = field(default_factory=dict)  # by the model's name
+
+    temperature: float = 0.0
+    top_p: float = 1.0
+    seed: int | None = None
+
+    repair: bool = True  # rung 1: the parser mends what has one meaning
+    feedback: bool = True  # rung 2: the model is told its mistake
+    prefill: bool = True  # rung 3: the next label is written for it
+    grammar: bool = True  # rung 4: where the back end takes one
+    redraws: int = 2  # for each step that fails, repeats itself or uses a value from nowhere
+
+    def __post_init__(self) -> None:
+        for name in _ABOVE_ZERO:
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise ValueError(f"{name} must be above 0, not {value}.")
+        for name in ("max_corrections", "redraws", "temperature", "warn_cost"):
+            if (value := getattr(self, name)) is not None and not value >= 0:
+                raise ValueError(f"{name} must be 0 or more, not {value}.")
+        if self.top_p > 1:
+            raise ValueError(f"top_p must be at most 1, not {self.top_p}.")
+        if not all(len(price) == 2 and min(price) >= 0 for price in self.prices.values()):
+            raise ValueError("Each price must be two numbers, 0 or more: for a million prompt and completion tokens.")
+
+
+_ABOVE_ZERO = (
+    "max_steps",
+    "max_tokens",
+    "max_total_tokens",
+    "max_cost",
+    "step_timeout",
+    "run_timeout",
+    "max_question_chars",
+    "max_observation_chars",
+    "top_p",
+)

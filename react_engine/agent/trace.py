@@ -1,0 +1,98 @@
+"""Traces: a run's events as JSON Lines, each written at once, so that a killed run leaves a readable file."""
+
+import json
+import os
+import threading
+import time
+import uuid
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..models import ModelError
+from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted
+from .run import Run
+
+TRACE_VERSION = 1
+_FIRST_BYTES = b'{"version": '
+
+
+class Tracer:
+    """Appends to a file. Runs on several threads can share it, since each line names its run."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path, self._lock = Path(path), threading.Lock()
+        try:
+            with self._path.open("a+b") as file:
+                if not file.seekable() or not file.tell():
+                    return
+                file.seek(0)
+                if not _FIRST_BYTES.startswith(file.read(len(_FIRST_BYTES))):
+                    raise ValueError(f"{path} holds something other than a trace. Name another file.")
+                file.seek(-1, os.SEEK_END)
+                if file.read() != b"\n":  # an earlier run was killed in mid-line
+                    file.write(b"\n")
+        except OSError as error:
+            raise ValueError(f"The trace can't be written to {path}: {error.strerror}.") from None
+
+    def record(self, run: Run, events: Generator[Event, None, None]) -> Generator[Event, None, None]:
+        run_id, prompter = uuid.uuid4().hex[:12], run.transcript.prompter
+        start = {"question": run.transcript.question, "model": run.model.name, "template": prompter.template.name}
+        self._write(run_id, "start", {**start, "tools": list(prompter.tools)})
+        try:
+            with closing(events):
+                for event in events:
+                    if (fields := _fields(run, event)) is not None:
+                        self._write(run_id, event.type, fields)
+                    yield event
+        except ModelError as error:
+            self._write(run_id, "error", {"message": str(error)})
+            raise
+
+    def _write(self, run_id: str, kind: str, fields: dict[str, Any]) -> None:
+        record = {"version": TRACE_VERSION, "run": run_id, "time": round(time.time(), 3), "type": kind, **fields}
+        with self._lock, self._path.open("ab") as file:
+            file.write(json.dumps(record, default=str).encode() + b"\n")
+
+
+def read_trace(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
+    """The records in order. A line that a kill cut short comes as `{"type": "damaged", "line": N}`."""
+    with open(path, "rb") as file:
+        for number, line in enumerate(file, 1):
+            if not (line := line.strip()):
+                continue
+            try:
+                record = json.loads(line)
+            except ValueError:
+                record = {"type": "damaged", "line": number} if _FIRST_BYTES.startswith(line[:12]) else None
+            if not isinstance(record, dict) or not (
+                record.get("type") == "damaged" or {"version", "run", "type"} <= record.keys()
+            ):
+                raise ValueError(f"{path}, line {number}: this is not a trace record.")
+            if record.get("version", TRACE_VERSION) != TRACE_VERSION:
+                raise ValueError(
+                    f"{path}, line {number}: trace version {record['version']} needs a newer react-engine."
+                )
+            yield record
+
+
+def _fields(run: Run, event: Event) -> dict[str, Any] | None:
+    match event:
+        case Prompted(step, model, request):
+            limits = {"max_tokens": request.max_tokens, "stop": request.stop, "grammar": request.grammar}
+            prompt = run.model.framed(request.prompt)
+            return {"step": step, "model": model, "prompt": prompt, **asdict(request.sampling), **limits}
+        case Completed(text, reasoning, read, usage, seconds):
+            raw = {"text": text, "reasoning": reasoning}
+            return {**raw, "read": read.to_dict(), "usage": usage.to_dict(), "seconds": seconds}
+        case Acting(action):
+            return {"thought": action.thought, "tool": action.tool, "input": action.input}
+        case Observed(step):
+            return step.to_dict()
+        case Correction() | Notice():
+            return asdict(event)
+        case End(result):
+            return result.to_dict()
+    return None  # streamed text is in the completion

@@ -1,0 +1,154 @@
+"""The options that commands share, and the model and agent that they describe."""
+
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import click
+
+from ..agent import Agent, Settings
+from ..models import CHAT_FORMATS, DEFAULT_MODEL, Model, load_model
+from ..tools import Tool, as_tools, load_tools
+from .terminal import input_text, printable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Options = dict[str, Any]
+
+_DEFAULTS = Settings()
+
+
+def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _setting(flag: str, kind: type, help: str) -> Callable[[Any], Any]:
+    default = getattr(_DEFAULTS, flag.split("/")[0].removeprefix("--").replace("-", "_"))
+    return click.option(flag, type=kind, default=default, show_default=default is not None, help=help)
+
+
+MODEL_HELP = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME."
+model_option = click.option(
+    "--model", default=DEFAULT_MODEL, envvar="REACT_ENGINE_MODEL", show_default=True, show_envvar=True, help=MODEL_HELP
+)
+server_options = _group(
+    click.option("--base-url", envvar="REACT_ENGINE_BASE_URL", show_envvar=True, help="The server's address."),
+    click.option(
+        "--chat-format", type=click.Choice(CHAT_FORMATS, case_sensitive=False), default="auto", show_default=True
+    ),
+    click.option("--context-size", type=int, help="In tokens. By default, the model or server says."),
+)
+tool_options = _group(
+    click.option(
+        "--tools", multiple=True, help="Built-in names (calculator,read_file:docs), or a Python file with TOOLS."
+    ),
+    click.option("--mcp", multiple=True, metavar="COMMAND", help="Start an MCP server, and take its tools."),
+    click.option("--allow", multiple=True, metavar="TOOLS", help="Tools that may run without approval, by name."),
+)
+template_option = click.option("--template", default="classic", show_default=True, help="A name or a file.")
+setting_options = _group(
+    click.option("--system", "instructions", default="", help="Your own instructions: a persona, house rules."),
+    _setting("--temperature", float, "0 always takes the likeliest token."),
+    _setting("--top-p", float, "Sample from this share of the probability."),
+    _setting("--seed", int, "Makes sampling repeatable."),
+    _setting("--max-steps", int, "Tool calls in a run."),
+    _setting("--max-corrections", int, "Corrections for each step."),
+    _setting("--max-tokens", int, "Tokens generated in one call."),
+    _setting("--max-total-tokens", int, "Tokens read and generated in a run."),
+    _setting("--step-timeout", float, "Seconds for a step."),
+    _setting("--run-timeout", float, "Seconds for a run."),
+    click.option(
+        "--price", multiple=True, metavar="[MODEL=]IN,OUT", help="For a million prompt and completion tokens."
+    ),
+    _setting("--max-cost", float, "End the run at this cost."),
+    _setting("--warn-cost", float, "Warn at this cost."),
+    _setting("--repair/--no-repair", bool, "Mend a reply that has one meaning."),
+    _setting("--feedback/--no-feedback", bool, "Tell the model its mistake."),
+    _setting("--prefill/--no-prefill", bool, "Write the next label for a model that keeps failing."),
+    _setting("--grammar/--no-grammar", bool, "Hold the model to the format, where the back end can."),
+    _setting("--redraws", int, "New draws for a step that fails or uses a value from nowhere."),
+)
+agent_options = _group(
+    model_option,
+    server_options,
+    click.option("--fallback", multiple=True, metavar="MODEL[@URL]", help="A model to take over if this one fails."),
+    tool_options,
+    template_option,
+    setting_options,
+    click.option("--trace", type=click.Path(dir_okay=False), help="Record the run in this file, as JSON Lines."),
+)
+
+
+def model_from(options: Options, spec: str, base_url: str | None = None) -> Model:
+    """From `server_options`. An address that only the environment gave is not meant for a model in this process."""
+    source = click.get_current_context().get_parameter_source("base_url")
+    if base_url is None and not (spec.startswith("hf:") and source is click.core.ParameterSource.ENVIRONMENT):
+        base_url = options["base_url"]
+    return load_model(spec, base_url=base_url, chat_format=options["chat_format"], context_size=options["context_size"])
+
+
+def tools_from(options: Options) -> tuple[Tool, ...]:
+    """From `tool_options`. MCP servers run until the command ends."""
+    tools: list[Any] = [load_tools(",".join(options["tools"]))] if options["tools"] else []
+    for command in options["mcp"]:
+        from ..adapters.mcp import mcp_tools
+
+        tools.append(click.get_current_context().with_resource(mcp_tools(shlex.split(command))))
+    found = as_tools(tools)
+    allowed = {name.strip() for names in options["allow"] for name in names.split(",")}
+    if unknown := allowed - {tool.name for tool in found}:
+        raise ValueError(
+            f"--allow names {min(unknown)!r}, but the tools are: {', '.join(tool.name for tool in found)}."
+        )
+    return tuple(replace(tool, needs_approval=False) if tool.name in allowed else tool for tool in found)
+
+
+def settings_from(options: Options, models: Sequence[Model]) -> Options:
+    """From `setting_options`: keywords for `Agent`. A price that names no model is the first one's."""
+    prices = {}
+    for text in options["price"]:
+        name, _, numbers = text.rpartition("=")
+        try:
+            prompt, completion = map(float, numbers.split(","))
+        except ValueError:
+            raise ValueError(f"--price takes two numbers, as in 0.5,1.5 or MODEL=0.5,1.5, not {text!r}.") from None
+        prices[name or models[0].name] = prompt, completion
+    settings = {name: value for name, value in options.items() if name in vars(_DEFAULTS)}
+    return {**settings, "prices": prices, "instructions": options["instructions"]}
+
+
+def agent_from(options: Options) -> Agent:
+    """From `agent_options`. No model loads here, so a bad option is reported at once."""
+    model = model_from(options, options["model"])
+    fallbacks = [_fallback(options, text) for text in options["fallback"]]
+    return Agent(
+        model,
+        tools_from(options),
+        template=options["template"],
+        fallbacks=fallbacks,
+        approve=ask_approval if sys.stdin.isatty() else None,
+        trace=options["trace"],
+        **settings_from(options, [model, *fallbacks]),
+    )
+
+
+def ask_approval(tool: Tool, arguments: dict[str, Any]) -> bool:
+    try:
+        return click.confirm(printable(f"Run {tool.name} with {input_text(arguments)}?"), err=True)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+
+
+def _fallback(options: Options, text: str) -> Model:
+    """With no address of its own, a model of the same kind is on the same server."""
+    spec, at, address = text.partition("@http")
+    same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
+    if same_kind and not at:
+        return model_from(options, spec)
+    return load_model(spec, base_url=f"http{address}" if at else None)

@@ -1,0 +1,82 @@
+"""Shows a run as it goes, on standard error."""
+
+import json
+from typing import Any
+
+import click
+import regex
+
+from ..agent import STATUSES, Acting, Correction, End, Event, Notice, Observed, Result, Text, Withdrawn
+
+_CONTROL = regex.compile(r"(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
+_OBSERVATION_SHOWN = 500
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, so that a model or a tool can't drive the terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def input_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value or {}, ensure_ascii=False)
+
+
+def totals(result: Result) -> str:
+    usage, about = result.usage, "about " if result.usage.estimated else ""
+    parts = [
+        f"{len(result.steps)} step{'' if len(result.steps) == 1 else 's'}",
+        f"{about}{usage.prompt_tokens:,} tokens read",
+        f"{about}{usage.completion_tokens:,} generated",
+        f"{result.seconds:.1f} s",
+    ]
+    return ", ".join(parts if usage.cost is None else [*parts, f"cost {usage.cost:.4g}"])
+
+
+class Progress:
+    """Call it with each event. The answer is left to the caller, unless `answers` is set."""
+
+    def __init__(self, answers: bool = False) -> None:
+        self._answers = answers
+        self._open: str | None = None  # the kind of text on the unfinished line
+
+    def __call__(self, event: Event) -> None:
+        match event:
+            case Text(kind, text) if text and (kind == "thought" or self._answers):
+                self._stream(kind, text)
+            case Withdrawn() if self._open:
+                click.secho(" [withdrawn]", dim=True, nl=False, err=True)
+                self._end_line()
+            case Acting(action):
+                self._line("Action", f"{action.tool}: {input_text(action.input)}", "cyan")
+            case Observed(step):
+                hidden = len(step.observation) - _OBSERVATION_SHOWN
+                more = f" [{hidden:,} more characters]" if hidden > 0 else ""
+                self._line("Observation", step.observation[:_OBSERVATION_SHOWN] + more, "green" if step.ok else "red")
+            case Correction(code, means):
+                self._line("Correction", f"{code.replace('_', ' ')} ({means})", "yellow")
+            case Notice(_, message):
+                self._line("Note", message, "yellow")
+            case End(result) if not result.success:
+                self._line("Stopped", f"{STATUSES[result.status]} ({result.status})", "red")
+            case End():
+                self._end_line()
+
+    def _stream(self, kind: str, text: str) -> None:
+        if self._open != kind:
+            self._end_line()
+            click.secho(f"{kind.title():<13}", fg="magenta", bold=kind == "answer", nl=False, err=True)
+            self._open, text = kind, text.lstrip()
+        click.echo(_indented(text), nl=False, err=True)
+
+    def _line(self, label: str, text: str, colour: str) -> None:
+        self._end_line()
+        click.echo(click.style(f"{label:<13}", fg=colour) + _indented(text.strip()), err=True)
+
+    def _end_line(self) -> None:
+        if self._open:
+            click.echo(err=True)
+        self._open = None
+
+
+def _indented(text: str) -> str:
+    return printable(text).replace("\n", "\n" + " " * 13)

@@ -1,0 +1,71 @@
+"""Finds a template by name or path, and checks it before a model has to read it."""
+
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+from ..parser import ERROR_CODES, Action, Finish, FormatError, parse
+from ..tools import Outcome, Problem, Tool
+from .prompter import Prompter
+from .records import Exchange, Step
+from .template import SHIPPED, Template, TemplateError
+from .transcript import Transcript
+from .writer import Writer
+
+_TOOL = Tool("probe", "Probes.", {"type": "object", "properties": {"text": {"type": "string"}}}, None)
+_EXCHANGE = Exchange("A probe's question?", "An answer.", (Step("probe", {"text": "a", "more": 1}, "A result."),))
+_FAILURES = ("bad_arguments", "error", "timeout", "still_running", "refused", "unapproved")
+
+
+def template_names() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob("*.j2") if path.stem != "base")
+
+
+def load_template(template: str | PathLike[str] | Template) -> Template:
+    """A shipped template by name, or any by path. Raises `TemplateError` for a mistake in it."""
+    if isinstance(template, Template):
+        return template
+    if template == "base" or template in template_names():
+        return _shipped(template)
+    if not Path(template).is_file():
+        names = ", ".join(template_names())
+        raise TemplateError(f"There is no template {str(template)!r}. Give a file's path, or one of: {names}.")
+    loaded = Template(Path(template))
+    check_template(loaded)
+    return loaded
+
+
+def check_template(template: Template) -> None:
+    """Renders every block, and reads every example back."""
+    writer = Writer(template)
+    for example in (_EXCHANGE, *template.examples):
+        _check_reads_back(writer, example)
+    for tools in ((), (_TOOL,)):
+        prompter = Prompter(template, tools, "A rule.")
+        if _EXCHANGE.question not in Transcript(prompter, _EXCHANGE.question).prompt().text():
+            raise template.error("the question is never shown; add {{ question }}", at="question")
+        for code in ERROR_CODES:
+            prompter.correction(FormatError(code, "", name="prob", suggestion="probe"))
+    problems = (Problem("missing", "text", None, None),)
+    for kind in _FAILURES:
+        writer.observed("probe", Outcome(kind, problems=problems))  # type: ignore[arg-type]
+    for part in ("no_output", "repeated", "shortened", "dropped", "best_answer", "must_act"):
+        template.block(part, count=2, tool_names=["probe"])
+    for part in ("summary", "recalled", "summarize"):
+        template.block(part, summary="A summary.", exchanges=[_EXCHANGE])
+
+
+def _check_reads_back(writer: Writer, example: Exchange) -> None:
+    template = writer.template
+    wanted = [(writer.action(step, None), (step.tool, writer.shown_input(step.input, None))) for step in example.steps]
+    for text, meaning in [*wanted, (writer.answer(example.answer or "", example.thought), example.answer)]:
+        read = parse(text, dialects=template.dialects)
+        got = (read.tool, read.input) if isinstance(read, Action) else read.answer if isinstance(read, Finish) else None
+        if template.defuser.restore(got) != meaning:
+            at = "block a" if example is _EXCHANGE else example.question
+            raise template.error(f"the parser does not read {text!r} back as {meaning!r}", at=at)
+
+
+@cache
+def _shipped(name: str) -> Template:
+    return Template(SHIPPED / f"{name}.j2")

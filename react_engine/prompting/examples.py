@@ -1,0 +1,54 @@
+"""Worked examples: from a template's data, and from the tools themselves."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..tools import Tool
+from .records import Exchange, Step
+
+
+def example_from_data(data: Any) -> Exchange:
+    _check_keys(data, "an example", needed=("question", "answer"), optional=("steps", "thought", "tools"))
+    steps = tuple(_step(step) for step in data.get("steps", ()))
+    tools = tuple(_tool(tool) for tool in data.get("tools", ()))
+    return Exchange(str(data["question"]), str(data["answer"]), steps, str(data.get("thought", "")), tools)
+
+
+def usable_examples(examples: Sequence[Exchange], tools: Sequence[Tool]) -> tuple[Exchange, ...]:
+    """The examples that teach these tools, with the tools' own last, where they weigh most."""
+    if not tools:
+        return tuple(example for example in examples if not example.steps)
+    names = {tool.name for tool in tools}
+    general = [example for example in examples if example.tools]
+    own = [example for example in examples if not example.tools and all(step.tool in names for step in example.steps)]
+    on_tools = [
+        Exchange(
+            shown.question, shown.answer or shown.output, (Step(tool.name, shown.input, shown.output, shown.thought),)
+        )
+        for tool in tools
+        for shown in tool.examples
+    ]
+    return (*general, *on_tools, *own)
+
+
+def _step(data: Any) -> Step:
+    _check_keys(data, "an example's step", needed=("tool", "observation"), optional=("input", "thought"))
+    value = data.get("input")
+    value = value if value is None or isinstance(value, dict | list) else str(value)
+    return Step(str(data["tool"]), value, str(data["observation"]), str(data.get("thought", "")))
+
+
+def _tool(data: Any) -> Tool:
+    _check_keys(data, "an example's tool", needed=("name", "description"), optional=("parameter", "parameters"))
+    name = data.get("parameter", "input")
+    one_string = {"type": "object", "properties": {name: {"type": "string"}}, "required": [name]}
+    return Tool(data["name"], data["description"], data.get("parameters", one_string), None)
+
+
+def _check_keys(data: Any, what: str, needed: tuple[str, ...], optional: tuple[str, ...]) -> None:
+    if not isinstance(data, Mapping):
+        raise ValueError(f"{what} must be a mapping with {' and '.join(needed)}, not {data!r}")
+    if unknown := [key for key in data if key not in needed + optional]:
+        raise ValueError(f"{what} has the unknown key {unknown[0]!r}; it takes {', '.join(needed + optional)}")
+    if missing := [key for key in needed if key not in data]:
+        raise ValueError(f"{what} has no {missing[0]!r}")

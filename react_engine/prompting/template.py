@@ -1,0 +1,155 @@
+"""Reads what a template declares, and renders its blocks in Jinja2's sandbox."""
+
+import hashlib
+import json
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from ..parser import LABELS, Dialect
+from .defuse import Defuser
+from .examples import example_from_data
+
+FORMAT_VERSION = 1
+DIALECTS = ("classic", "bracket", "json", "tagged", "tool", "chinese")
+SHIPPED = Path(str(files("react_engine.prompts"))).resolve()
+
+
+class TemplateError(ValueError):
+    """A template can't be used. The message starts with its file and, where there is one, the line."""
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+class Template:
+    """One file and all that it extends, read once. A file that extends nothing is the text that opens the prompt."""
+
+    def __init__(self, path: Path, sources: dict[str, str] | None = None) -> None:
+        self.path, self.name = path.resolve(), path.stem
+        self._sources = dict(sources or {})
+        environment = _Environment(self._sources)
+        with self._located():
+            own = environment.get_template(str(self.path))
+            tree = environment.parse(self.source)
+            extends = tree.find(nodes.Extends)
+            self._opening = None if extends else own
+            self._blocks = own if extends else environment.get_template(str(SHIPPED / f"{_dialect_set_in(tree)}.j2"))
+            declared = vars(self._blocks.make_module({"part": None}))
+        if extends and (line := _stray_text_line(tree)):
+            raise TemplateError(f"{self.path}, line {line}: text outside a block is never shown; put it into one")
+        if "format_version" not in declared:
+            raise self.error("it must extend a shipped template, such as classic", at="extends")
+        if declared["format_version"] != FORMAT_VERSION:
+            raise self.error(f"this release reads format_version {FORMAT_VERSION}; upgrade it", at="format_version")
+        if declared["dialect"] not in DIALECTS:
+            raise self.error(f"the dialect must be one of {', '.join(DIALECTS)}", at="dialect")
+        self.description: str = declared["description"] if extends else ""
+        self.dialect: str = declared["dialect"]
+        self.thoughts = bool(declared["thoughts"])
+        self.labels: dict[str, str] = declared["labels"]
+        self.builtin_descriptions: dict[str, str] = declared["builtin_descriptions"]
+        self.defuser = Defuser(self.labels.values())
+        self.dialects = self._own_dialects()
+        try:
+            self.examples = tuple(map(example_from_data, declared["examples"] if extends else ()))
+        except (TypeError, ValueError) as error:
+            raise self.error(str(error), at="examples") from None
+
+    def __reduce__(self) -> tuple[type["Template"], tuple[Path, dict[str, str]]]:
+        return Template, (self.path, self._sources)
+
+    @property
+    def source(self) -> str:
+        return self._sources[str(self.path)]
+
+    @property
+    def digest(self) -> str:
+        """Changes when this file changes, or one that it extends or takes examples from."""
+        return hashlib.sha256(to_json(sorted(self._sources.values())).encode()).hexdigest()
+
+    @property
+    def stands_alone(self) -> bool:
+        return self._opening is not None
+
+    def block(self, part: str, **values: Any) -> str:
+        try:
+            return self._blocks.render(part=part, **values).strip()
+        except Exception as error:
+            raise self._locate(error) from None
+
+    def opening(self, **values: Any) -> str:
+        assert self._opening
+        with self._located():
+            return self._opening.render(values).strip()
+
+    def error(self, cause: str, at: str) -> TemplateError:
+        """An error at the first line of the file that holds the word `at`."""
+        line = next((number for number, text in enumerate(self.source.split("\n"), 1) if at in text), 1)
+        return TemplateError(f"{self.path}, line {line}: {cause}")
+
+    def _own_dialects(self) -> tuple[Dialect, ...]:
+        known = {label.casefold() for label in LABELS}
+        try:
+            new = any(label.casefold() not in known for label in self.labels.values())
+            return (Dialect(self.name, **self.labels),) if new else ()
+        except (AttributeError, TypeError, ValueError) as error:
+            raise self.error(f"bad labels: {error}", at="labels") from None
+
+    @contextmanager
+    def _located(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise self._locate(error) from None
+
+    def _locate(self, error: Exception) -> TemplateError:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._sources]
+        users = [frame for frame in frames if Path(frame.filename).parent != SHIPPED] or frames
+        place = f"{users[-1].filename}, line {users[-1].lineno}" if users else str(self.path)
+        missing = "there is no template " if isinstance(error, jinja2.TemplateNotFound) else ""
+        return TemplateError(f"{place}: {missing}{getattr(error, 'message', None) or error}")
+
+
+class _Environment(ImmutableSandboxedEnvironment):
+    """Names every template by its full path, and keeps each file that it reads in `sources`."""
+
+    def __init__(self, sources: dict[str, str]) -> None:
+        loader = jinja2.FunctionLoader(lambda path: (self._read(path), path, None))
+        super().__init__(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        self._sources = sources
+        self.filters["json"] = to_json
+        self.globals["load_examples"] = cache(lambda name: json.loads(self._read(f"{SHIPPED}/examples/{name}.json")))
+
+    def join_path(self, template: str, parent: str) -> str:
+        shipped = SHIPPED / f"{template.removesuffix('.j2')}.j2"
+        beside = (Path(parent).parent / template).resolve()
+        if shipped.is_file() and (str(beside) == parent or beside.suffix != ".j2" or not beside.is_file()):
+            return str(shipped)
+        if beside.suffix not in (".j2", ".jinja", ".jinja2"):  # a template must not pull any file into a prompt
+            raise jinja2.TemplateNotFound(template)
+        return str(beside)
+
+    def _read(self, path: str) -> str:
+        if path not in self._sources:
+            self._sources[path] = Path(path).read_text("utf-8-sig")
+        return self._sources[path]
+
+
+def _dialect_set_in(tree: nodes.Template) -> str:
+    settings = (node for node in tree.find_all(nodes.Assign) if getattr(node.target, "name", None) == "dialect")
+    return next((str(node.node.as_const()) for node in settings), "classic")
+
+
+def _stray_text_line(tree: nodes.Template) -> int | None:
+    pieces = (piece for node in tree.body if isinstance(node, nodes.Output) for piece in node.nodes)
+    return next((piece.lineno for piece in pieces if getattr(piece, "data", "an expression").strip()), None)

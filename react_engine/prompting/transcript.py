@@ -1,0 +1,129 @@
+"""One run's prompt: it grows at the end, and shrinks by a large block when it must."""
+
+from collections.abc import Sequence
+
+from .prompt import Prompt, Turn, estimate_tokens
+from .prompter import Prompter
+from .records import Exchange, Step
+
+_FIXED_SHARE = 0.6  # of the context, for instructions, tools and examples
+_SHRINK_TO = 0.75  # of the context, so that the steps to come find the start of the prompt unchanged
+_OLD_OBSERVATION_LIMIT = 200
+
+
+class Transcript:
+    def __init__(
+        self,
+        prompter: Prompter,
+        question: str,
+        history: Sequence[Exchange] = (),
+        notes: str = "",
+        observation_limit: int = 2000,
+    ) -> None:
+        self.prompter, self.question, self.notes = prompter, question, notes
+        self.steps: list[Step] = []
+        self._history = list(history)
+        self._limit = observation_limit
+        self._shortened = self._dropped = 0  # counts of steps, from the first
+        self._turns: list[Turn] | None = None
+
+    def add(self, step: Step) -> None:
+        self.steps.append(step)
+        if self._turns is not None:
+            self._turns += self.prompter.step(step, self._limit)
+
+    def prompt(self, aside: str = "", reply_start: str | None = None) -> Prompt:
+        """`aside` is said to the model this once, and does not stay in the transcript."""
+        turns = (*self.prompter.example_turns, *self._live_turns(), *([Turn("tool", aside)] if aside else []))
+        start = self.prompter.writer.thought_label if reply_start is None else reply_start
+        return Prompt(self.prompter.system, turns, start)
+
+    @property
+    def size(self) -> int:
+        """In tokens, estimated."""
+        turns = (*self.prompter.example_turns, *self._live_turns())
+        return estimate_tokens(self.prompter.system) + sum(turn.size for turn in turns)
+
+    def fit(self, room: int, aside: int = 0) -> list[str]:
+        """Gives up what matters least until the prompt and `aside` more tokens fit in `room`, and says what went."""
+        cuts = self._narrow(int(room * _FIXED_SHARE))
+        room -= aside
+        if self.size > room:
+            by_a_block = [
+                (cut, int(room * _SHRINK_TO)) for cut in (self._shorten_old, self._drop_history, self._drop_steps)
+            ]
+            for cut, target in (*by_a_block, (self._drop_examples, room), (self._shorten_last, room)):
+                if self.size > target:
+                    cuts += cut(target)
+                    self._turns = None
+        return cuts
+
+    def _narrow(self, allowance: int) -> list[str]:
+        before, after = self.prompter, self.prompter.narrowed(self.question, allowance)
+        lost = {"tool": len(before.tools) - len(after.tools), "example": len(before.examples) - len(after.examples)}
+        if any(lost.values()):
+            self.prompter, self._turns = after, None
+        return [f"left out {count} {what}(s)" for what, count in lost.items() if count]
+
+    def _shorten_old(self, target: int) -> list[str]:
+        old = self.steps[max(self._shortened, self._dropped) : -1]
+        self._shortened = max(len(self.steps) - 1, 0)
+        count = sum(len(step.observation) > _OLD_OBSERVATION_LIMIT for step in old)
+        return [f"shortened {count} old observation(s)"] if count else []
+
+    def _drop_history(self, target: int) -> list[str]:
+        sizes = [
+            sum(turn.size for turn in self.prompter.exchange(old, _OLD_OBSERVATION_LIMIT)) for old in self._history
+        ]
+        count = _count_to_cover(sizes, self.size - target)
+        del self._history[:count]
+        return [f"dropped {count} earlier turn(s)"] if count else []
+
+    def _drop_steps(self, target: int) -> list[str]:
+        old = self.steps[self._dropped : -1]
+        sizes = [sum(turn.size for turn in self.prompter.step(step, self._old_limit)) for step in old]
+        count = _count_to_cover(sizes, self.size - target)
+        self._dropped += count
+        return [f"dropped {count} old step(s)"] if count else []
+
+    def _drop_examples(self, target: int) -> list[str]:
+        before = self.prompter
+        self.prompter = Prompter(before.template, list(before.tools.values()), before.instructions, examples=())
+        return [f"left out {len(before.examples)} example(s)"] if before.examples else []
+
+    def _shorten_last(self, target: int) -> list[str]:
+        before = self._limit
+        while self.steps and self.size > target and self._limit > _OLD_OBSERVATION_LIMIT:
+            self._limit, self._turns = self._limit * 3 // 4, None
+        return ["shortened the last observation"] if self._limit < before else []
+
+    @property
+    def _old_limit(self) -> int:
+        return min(self._limit, _OLD_OBSERVATION_LIMIT)
+
+    def _live_turns(self) -> list[Turn]:
+        if self._turns is None:
+            self._turns = self._render()
+        return self._turns
+
+    def _render(self) -> list[Turn]:
+        prompter, template = self.prompter, self.prompter.template
+        turns: list[Turn] = []
+        for exchange in self._history:
+            turns += prompter.exchange(exchange, _OLD_OBSERVATION_LIMIT, "" if turns else prompter.heading)
+        question = (prompter.own_opening if template.stands_alone else prompter.writer.question)(self.question)
+        parts = ("" if turns else prompter.heading, prompter.writer.defuse(self.notes), question)
+        turns.append(Turn("user", "\n\n".join(filter(None, parts))))
+        if self._dropped:
+            turns.append(Turn("tool", template.block("dropped", count=self._dropped)))
+        for index, step in enumerate(self.steps[self._dropped :], self._dropped):
+            turns += prompter.step(step, self._old_limit if index < self._shortened else self._limit)
+        return turns
+
+
+def _count_to_cover(sizes: Sequence[int], excess: int) -> int:
+    for count, size in enumerate(sizes):
+        if excess <= 0:
+            return count
+        excess -= size
+    return len(sizes)

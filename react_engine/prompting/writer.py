@@ -1,0 +1,158 @@
+"""Writes questions, steps and observations in a template's dialect, for examples and the live run alike."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import regex
+
+from ..tools import Outcome, Tool
+from .defuse import defuse_controls
+from .records import Step
+from .template import Template, to_json
+
+_GAP = "\ue000"  # stands for a value, to find the text that a template puts around it
+_READS_BACK_BARE = regex.compile(r"""[^\s"'`“‘{\[][^\n\r]*(?<!\s)""")
+
+
+class Writer:
+    def __init__(self, template: Template) -> None:
+        self.template = template
+        self.defuse = template.defuser.defuse
+
+    @cached_property
+    def thought_label(self) -> str:
+        """What the model's reply starts with; nothing, in a template without thoughts."""
+        return self._around("thought", "thought")[0].rstrip() if self.template.thoughts else ""
+
+    @cached_property
+    def action_frame(self) -> list[str]:
+        """The text before the tool's name, between it and the input, and after the input."""
+        return self._around("action", "tool", "input")
+
+    @cached_property
+    def answer_frame(self) -> list[str]:
+        return self._around("answer", "answer")
+
+    @cached_property
+    def stop_words(self) -> tuple[str, ...]:
+        """Where a model would go on to invent a result, or the next question."""
+        observation, question = (self._around(part, part)[0].rstrip() for part in ("observation", "question"))
+        starts = [("\n", observation), ("\n\n", question), ("\n\n", self.tool_list(()))]
+        return tuple(breaks + start for breaks, start in starts if start)
+
+    @cached_property
+    def formats(self) -> dict[str, str]:
+        """An action and an answer with descriptions in place of values."""
+        thought, tool, value, answer = (
+            self.template.block(f"sample_{part}") for part in ("thought", "tool", "input", "answer")
+        )
+        return {
+            "action_format": self.action(Step(tool, value, "", thought), None),
+            "answer_format": self.answer(answer, thought),
+        }
+
+    def tool_list(self, tools: Sequence[Tool]) -> str:
+        return self.template.block("tool_list", tools=self.tool_views(tools))
+
+    def tool_views(self, tools: Sequence[Tool]) -> list[dict[str, Any]]:
+        """Tools as data: a template must not get hold of their functions."""
+        return [self._tool_view(tool) for tool in tools]
+
+    def question(self, question: str) -> str:
+        return self.template.block("question", question=self.defuse(question))
+
+    def action(self, step: Step, tool: Tool | None) -> str:
+        value = self.shown_input(step.input, tool)
+        text = value if isinstance(value, str) and self.template.dialect != "json" else to_json(value)
+        action = self.template.block("action", tool=self.defuse(step.tool), input=defuse_controls(text))
+        return self.with_thought(action, step.thought or self.template.block("action_thought", tool=step.tool))
+
+    def answer(self, answer: str, thought: str) -> str:
+        text = self.template.block("answer", answer=self.defuse(answer))
+        return self.with_thought(text, thought or self.template.block("answer_thought"))
+
+    def with_thought(self, text: str, thought: str) -> str:
+        if not self.template.thoughts:
+            return text
+        return f"{self.template.block('thought', thought=self.defuse(thought))}\n{text}"
+
+    def shown_input(self, value: Any, tool: Tool | None) -> Any:
+        """A bare string where the dialect and the parser allow it, and else an object."""
+        name = tool.text_parameter if tool else None
+        if isinstance(value, dict) and list(value) == [name] and self._may_be_bare(value[name]):
+            return value[name]
+        if isinstance(value, str) and not self._may_be_bare(value):
+            return {name or "input": value}
+        return {} if value is None else value
+
+    def observed(self, tool: str, outcome: Outcome) -> str:
+        """What the model is told of a call."""
+        if outcome.kind == "ok":
+            return outcome.text if outcome.text.strip() else self.template.block("no_output")
+        return self.template.block("failure", tool=tool, outcome=outcome)
+
+    def observation(self, step: Step, limit: int) -> str:
+        text = self.defuse(self._shortened(step.observation.strip(), limit))
+        if step.repeated:
+            text += "\n" + self.template.block("repeated")
+        return self.template.block("observation", observation=text)
+
+    def _shortened(self, text: str, limit: int) -> str:
+        if len(text) <= limit:
+            return text
+        tail = limit // 4
+        mark = self.template.block("shortened", count=len(text) - limit)
+        return f"{text[: limit - tail]} {mark} {text[len(text) - tail :]}"
+
+    def _may_be_bare(self, value: Any) -> bool:
+        if not isinstance(value, str) or self.template.dialect == "tagged":
+            return False
+        if self.template.dialect == "bracket" and ("[" in value or "]" in value):
+            return False
+        return bool(_READS_BACK_BARE.fullmatch(value)) and self.defuse(value) == value
+
+    def _around(self, part: str, *names: str) -> list[str]:
+        pieces = self.template.block(part, **dict.fromkeys(names, _GAP)).split(_GAP)
+        if len(pieces) != len(names) + 1:
+            wanted = " and then ".join(f"{{{{ {name} }}}}" for name in names)
+            raise self.template.error(f"the block {part} must show {wanted}, once", at=f"block {part}")
+        return pieces
+
+    def _tool_view(self, tool: Tool) -> dict[str, Any]:
+        properties = tool.parameters.get("properties", {})
+        fields = [
+            {
+                "name": defuse_controls(name),
+                "type": self.defuse(_type_name(schema)),
+                "required": name in tool.parameters.get("required", ()),
+                "description": self._one_line(schema.get("description", "") if isinstance(schema, dict) else ""),
+            }
+            for name, schema in properties.items()
+        ]
+        description = tool.description
+        if getattr(tool.function, "__module__", "").startswith("react_engine."):
+            description = self.template.builtin_descriptions.get(tool.name, description)
+        if [field["type"] for field in fields] == ["string"] and self.template.dialect != "tagged":
+            description, fields = f"{description} {fields[0]['description']}", []
+        return {"name": self.defuse(tool.name), "description": self._one_line(description), "fields": fields}
+
+    def _one_line(self, text: str) -> str:
+        return self.defuse(" ".join(text.split()))
+
+
+def _type_name(schema: Any) -> str:
+    if not isinstance(schema, dict):
+        return "any"
+    if "enum" in schema:
+        return " | ".join(map(to_json, schema["enum"]))
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return " | ".join(map(_type_name, options))
+    if "items" in schema:
+        return f"array<{_type_name(schema['items'])}>"
+    if schema.get("properties"):
+        return (
+            "{" + ", ".join(f"{to_json(key)}: {_type_name(item)}" for key, item in schema["properties"].items()) + "}"
+        )
+    kind = schema.get("type", "object" if "$ref" in schema else "any")
+    return kind if isinstance(kind, str) else " | ".join(kind)
