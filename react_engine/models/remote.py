@@ -66,11 +66,16 @@ class RemoteModel(Model):
     @abstractmethod
     def _model_names(self, until: float) -> list[str]: ...
 
+    def _how_to_get(self) -> str:
+        return ""
+
     def __repr__(self) -> str:
         return f"<{self.name} at {self._client.endpoint.origin}>"
 
     def abilities(self) -> Abilities:
-        server = self._server or retried(self._meet, self._settings)
+        return self._abilities(self._server or retried(self._meet, self._settings))
+
+    def _abilities(self, server: Server) -> Abilities:
         reasons_first = server.format.opens_reasoning or (server.chat and (server.reasons or self._reasons))
         return Abilities(
             context_size=server.context_size or DEFAULT_CONTEXT,
@@ -94,7 +99,9 @@ class RemoteModel(Model):
         try:
             last = yield from retrying(partial(self._adapting, request), self._settings, request.deadline)
         except (NotFound, StaysDown) as error:
-            raise ModelError(f"{error}{self._list_models()}") from None
+            self._server = None  # what comes up in its place may differ
+            fix = self._how_to_get() if isinstance(error, NotFound) else ""
+            raise ModelError(f"{error}{fix}{self._list_models()}") from None
         yield last
 
     def _meet(self, until: float) -> Server:
@@ -102,10 +109,10 @@ class RemoteModel(Model):
             server = self._inspect(until)
         if named := NAMED.get(self._settings.chat_format):
             own_tokens = (*server.format.tokens, *server.format.vocabulary_tokens)
-            server = replace(server, format=named.knowing(own_tokens))
+            server = replace(server, format=named.knowing(own_tokens), chat=False)
         sizes = [size for size in (server.context_size, self._settings.context_size) if size]
-        self._server = replace(server, context_size=min(sizes, default=None))
-        return self._server
+        self._server = server = replace(server, context_size=min(sizes, default=None))
+        return server
 
     def _adapting(self, request: Request, until: float) -> Generator[Chunk | Retry, None, Chunk]:
         """One reply, asked for again whenever the last try taught us how to ask. Each lesson is learnt once."""
@@ -132,7 +139,7 @@ class RemoteModel(Model):
                 return _unless_context_full(last, request, server)
 
     def _prepare(self, server: Server, request: Request, reasons: bool) -> tuple[str, Json, ReplyReader]:
-        grammar = request.grammar if self.abilities().grammar else None
+        grammar = request.grammar if self._abilities(server).grammar else None
         may_reason = not grammar and (server.chat or not request.prompt.reply_start)
         if server.chat:
             messages = server.format.messages(request.prompt)

@@ -1,0 +1,81 @@
+"""A transformers model in this process. torch is imported when the model is first used."""
+
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from .base import Abilities, Chunk, Model, ModelError, Request, Retry
+from .reply import ReplyReader
+from .settings import Settings
+
+if TYPE_CHECKING:
+    from .hf_decoding import Decoder
+
+
+class HuggingFaceModel(Model):
+    def __init__(self, source: str, settings: Settings) -> None:
+        if missing := [package for package in ("torch", "transformers", "llguidance") if not find_spec(package)]:
+            raise ValueError(f'hf: needs {", ".join(missing)}: run pip install ".[local]" in the checkout')
+        self.name = f"hf:{source}"
+        self._source = source
+        self._settings = settings
+        self._decoder: Decoder | None = None
+        self._loading = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._source, self._settings)  # another process loads the weights for itself
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def abilities(self) -> Abilities:
+        checkpoint = self._load().checkpoint
+        continues = not checkpoint.format.opens_reasoning
+        grammar = checkpoint.vocabulary is not None and self._settings.uses_grammar(continues)
+        return Abilities(checkpoint.context_size, grammar, continues)
+
+    def identity(self) -> dict[str, Any]:
+        checkpoint = self._load().checkpoint
+        return {
+            "name": self.name,
+            "weights": checkpoint.revision,
+            "dtype": str(checkpoint.network.dtype),
+            "chat_format": checkpoint.format.describe(),
+            "context_size": checkpoint.context_size,
+            "grammar": self.abilities().grammar,
+        }
+
+    def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
+        decoder = self._load()
+        chat_format = decoder.checkpoint.format
+        grammar = request.grammar if self.abilities().grammar else None
+        may_reason = not grammar and not request.prompt.reply_start
+        text = chat_format.frame(request.prompt, may_reason=may_reason)
+        reader = ReplyReader(
+            [*request.stop, *chat_format.tokens[:1]],
+            request.max_tokens,
+            opened=may_reason and chat_format.opens_reasoning,
+            quoted=True,  # we see the template, so a lone </think> is text
+        )
+
+        def cap() -> int:
+            return request.max_tokens + (self._settings.reasoning_tokens if reader.reasoned else 0)
+
+        try:
+            with closing(decoder.generate(text, request, grammar, cap)) as chunks:
+                last = yield from reader.read(chunks)
+        except (RuntimeError, MemoryError, ValueError) as error:
+            raise ModelError(f"{self.name} failed while generating: {error}") from error
+        assert last is not None
+        yield last
+
+    def _load(self) -> "Decoder":
+        with self._loading:
+            if self._decoder is None:
+                from .hf_checkpoint import load_checkpoint
+                from .hf_decoding import Decoder
+
+                self._decoder = Decoder(load_checkpoint(self._source, self._settings))
+            return self._decoder

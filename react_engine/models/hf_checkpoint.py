@@ -1,0 +1,120 @@
+"""Loading a model's weights, tokenizer and chat format from the Hugging Face Hub or a folder."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import llguidance.hf
+import torch
+import transformers
+
+from .base import DEFAULT_CONTEXT, ModelError
+from .framing import NAMED, ChatFormat, Messages, learn_format
+from .settings import Settings
+
+_loading = threading.Lock()  # transformers changes process-wide state while it loads
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: Any
+    tokenizer: Any
+    vocabulary: Any  # llguidance's view of the tokenizer, or None for one that it can't read
+    end_tokens: list[int]
+    format: ChatFormat
+    context_size: int
+    revision: str
+
+    def encode(self, text: str) -> list[int]:
+        written = self.format.name == "template"  # the model's own template writes the opening token itself
+        tokens: list[int] = self.tokenizer.encode(text, add_special_tokens=not written, verbose=False)
+        return tokens
+
+
+def load_checkpoint(source: str, settings: Settings) -> Checkpoint:
+    folder = Path(source).expanduser()
+    if folder.is_dir():
+        source = str(folder)
+        if not (folder / "config.json").is_file():
+            raise ModelError(f"the folder {source} holds no transformers model: it has no config.json")
+    elif source.lower().endswith(".gguf"):
+        raise ModelError(f"hf: can't read the GGUF file {source}: serve it with llama.cpp, and use llamacpp:")
+    elif source.startswith((".", "/", "~")) or source.count("/") > 1:
+        raise ModelError(f"there is no model folder at {source}")
+    try:
+        with _loading, _only_download_progress():
+            return _load(source, settings)
+    except Exception as error:  # transformers has no error class of its own
+        cause = " ".join(str(error).strip().partition("\n")[0].split())
+        if "trust_remote_code" in str(error):
+            cause = "it needs code from its repository, which is never run here. Serve it with llama.cpp or vLLM"
+        elif isinstance(error, OSError) and not folder.is_dir():
+            cause = f"check the name, the network and, for a gated or private model, HF_TOKEN ({cause})"
+        raise ModelError(f"can't load hf:{source}: {cause}") from error
+
+
+def _load(source: str, settings: Settings) -> Checkpoint:
+    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+    network = transformers.AutoModelForCausalLM.from_pretrained(
+        source, config=config, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
+    ).to(device)
+
+    def render(messages: Messages) -> str | None:
+        try:
+            return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
+        except (jinja2.TemplateError, ValueError):  # no template, or one that refuses these roles
+            return None
+
+    chat_format = NAMED.get(settings.chat_format) or learn_format(render)
+    special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+    configured = network.generation_config.eos_token_id
+    ends = [tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])]
+    ends += [tokenizer.convert_tokens_to_ids(token) for token in chat_format.tokens[:1] if token in special]
+    end_tokens = [token for token in dict.fromkeys(ends) if token is not None]
+    text_config = config.get_text_config()
+    try:
+        vocabulary = llguidance.hf.from_tokenizer(tokenizer, max(text_config.vocab_size, len(tokenizer)), end_tokens)
+    except ValueError:
+        vocabulary = None
+    sizes = [size for size in (getattr(text_config, "max_position_embeddings", None), settings.context_size) if size]
+    return Checkpoint(
+        network,
+        tokenizer,
+        vocabulary,
+        end_tokens,
+        chat_format.knowing(special),
+        min(sizes, default=DEFAULT_CONTEXT),
+        _revision(source),
+    )
+
+
+def _revision(source: str) -> str:
+    """The commit of a repository, or a digest of the sizes and dates of a folder's files."""
+    if not Path(source).is_dir():
+        return Path(transformers.utils.cached_file(source, "config.json", local_files_only=True)).parent.name
+    files = [(file.name, file.stat()) for file in sorted(Path(source).iterdir()) if file.is_file()]
+    return sha256(repr([(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _only_download_progress() -> Iterator[None]:
+    """Silence transformers' own bars and both libraries' advice. The bars for downloads are the Hub's, and stay."""
+    loggers = {logger: logger.level for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))}
+    set_hook = transformers.utils.logging.set_tqdm_hook
+    hook = set_hook(lambda make, args, options: make(*args, **{**options, "disable": True}))
+    for logger in loggers:
+        logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        set_hook(hook)
+        for logger, level in loggers.items():
+            logger.setLevel(level)

@@ -1,0 +1,105 @@
+"""Ollama's native API, the only one that can set the context and refuse to cut a prompt."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from .base import Chunk, ContextOverflow, Request
+from .endpoint import find_endpoint
+from .framing import NAMED, PLAIN, ChatFormat, find_tokens
+from .llamacpp import NEUTRAL_SAMPLERS
+from .remote import RemoteModel, Server
+from .settings import Settings
+from .transport import Client, Json
+
+_USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
+_MOST_REPEATS = 30  # after so many equal tokens, Ollama ends a reply without a word
+
+
+class OllamaModel(RemoteModel):
+    def __init__(self, model: str, base_url: str | None, api_key: str | None, settings: Settings) -> None:
+        if settings.grammar:
+            raise ValueError("Ollama takes no grammar: serve the model with llama.cpp for that")
+        endpoint = find_endpoint(base_url or _default_address(), api_key)
+        super().__init__(f"ollama:{model}", Client(endpoint, settings.timeout, "start `ollama serve`"), settings)
+        self._model = model
+        self._api = f"{endpoint.path.removesuffix('/v1').removesuffix('/api')}/api"
+
+    def _inspect(self, until: float) -> Server:
+        shown = self._client.ask(f"{self._api}/show", until, {"model": self._model})
+        digests = {name.lower(): digest for name, digest in self._digests(until).items()}
+        facts = shown.get("model_info") or {}
+        trained = facts.get(f"{facts.get('general.architecture')}.context_length")
+        in_modelfile = re.search(r"^num_ctx\s+(\d+)", shown.get("parameters") or "", re.MULTILINE)
+        wanted = self._settings.context_size or (int(in_modelfile[1]) if in_modelfile else _USUAL_CONTEXT)
+        reasons = "thinking" in (shown.get("capabilities") or ())
+        built_in = re.search(r"^RENDERER ", shown.get("modelfile") or "", re.MULTILINE)
+        known = None if reasons or built_in else _recognise(shown.get("template") or "")
+        return Server(
+            kind="ollama",
+            weights=digests.get(self._model.lower()) or digests.get(f"{self._model.lower()}:latest"),
+            context_size=min(wanted, trained or wanted),
+            format=known or PLAIN.knowing(find_tokens(shown.get("template") or "")),
+            chat=known is None,
+            reasons=reasons,
+        )
+
+    def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
+        options = {
+            **{name: value for name, value in vars(request.sampling).items() if value is not None},
+            **NEUTRAL_SAMPLERS,
+            "num_ctx": server.context_size,
+            "num_predict": request.max_tokens,
+            "stop": list(request.stop),
+        }
+        body = {"model": self._model, **prompt, "options": options, "truncate": False, "shift": False, "stream": True}
+        return (f"{self._api}/chat", body) if server.chat else (f"{self._api}/generate", {**body, "raw": True})
+
+    def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
+        previous, repeats = "", 0
+        for event in events:
+            message = event.get("message") or {}
+            text = event.get("response") or message.get("content") or ""
+            reasoning = event.get("thinking") or message.get("thinking") or ""
+            if event.get("done"):
+                self._check_not_cut(read := event.get("prompt_eval_count"))
+                finish = event.get("done_reason")
+                yield Chunk(text, reasoning, read, event.get("eval_count"), "length" if finish == "length" else "stop")
+                return
+            token = (text + reasoning).strip()
+            previous, repeats = token, repeats + 1 if token == previous else 1
+            yield Chunk(text, reasoning)
+        if repeats >= _MOST_REPEATS:
+            yield Chunk(finish="length")
+
+    def _check_not_cut(self, read: int | None) -> None:
+        """Versions from before `truncate` cut a long prompt to the context's size."""
+        size = self._server.context_size if self._server else None
+        if read and size and read >= size:
+            raise ContextOverflow(f"Ollama cut the prompt to its context of {size} tokens", None, size)
+
+    def _digests(self, until: float) -> dict[str, str | None]:
+        models = self._client.ask(f"{self._api}/tags", until).get("models") or []
+        return {model["name"]: model.get("digest") for model in models}
+
+    def _model_names(self, until: float) -> list[str]:
+        return list(self._digests(until))
+
+    def _how_to_get(self) -> str:
+        return f". Get it with `ollama pull {self._model}`"
+
+
+def _default_address() -> str:
+    host = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/") or "127.0.0.1"
+    return host if "://" in host or re.search(r":\d+$", host) else f"{host}:11434"
+
+
+def _recognise(template: str) -> ChatFormat | None:
+    """The format that a Go template writes, by its control tokens. None leaves the framing to Ollama."""
+    if re.fullmatch(r"\s*({{-?\s*\.Prompt\s*-?}})?\s*", template):
+        return PLAIN
+    used = set(re.findall(r"<\|\w+\|>", template))
+    for known in NAMED.values():
+        if known.tokens and all(token in template for token in known.tokens) and used <= set(known.tokens):
+            return known
+    return None
