@@ -1,17 +1,21 @@
-"""Reads one completion of a ReAct loop."""
+"""Reads one completion of a ReAct loop. This folder needs only `regex`, and works when copied into another package."""
 
-from .results import ERROR_CODES, REPAIRS, Action, Finish, FormatError, Piece, Result
+from .api import StreamParser, parse
+from .labels import LABELS, Dialect
+from .results import ERROR_CODES, MAX_DEPTH, MAX_LENGTH, REPAIRS, Action, Finish, FormatError, Piece, Result
 
-LABELS = ("Thought", "Action", "Action Input", "Observation", "Final Answer", "Question")
-
-
-def parse(text, tools=None, **options):
-    raise NotImplementedError
-
-
-class StreamParser:
-    pass
-
-
-class Dialect:
-    pass
+__all__ = [
+    "ERROR_CODES",
+    "LABELS",
+    "MAX_DEPTH",
+    "MAX_LENGTH",
+    "REPAIRS",
+    "Action",
+    "Dialect",
+    "Finish",
+    "FormatError",
+    "Piece",
+    "Result",
+    "StreamParser",
+    "parse",
+]

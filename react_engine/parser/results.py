@@ -18,7 +18,34 @@ ERROR_CODES = {
     "needs_repair": "The step needed a repair, and `strict` is set.",
 }
 
-REPAIRS: dict[str, str] = {}
+REPAIRS = {
+    "label": "A label was decorated, in another case, in mid-line or missing before its input.",
+    "repeated_label": "A label was written twice.",
+    "empty_step": "An empty action or answer came before the step.",
+    "reasoning": "Text before a lone `</think>` was dropped.",
+    "text_before": "An observation, a question or a role's name before the step was dropped.",
+    "text_after": "Text after the step, such as an invented observation or a second action, was dropped.",
+    "special_token": "A special token was dropped.",
+    "stop_fragment": "The start of a stop word was dropped.",
+    "fence": "A fence around the reply or the input, or a stray one, was dropped.",
+    "tool_name": "The tool's name was decorated, or spelt with another case or separator.",
+    "tool_in_sentence": "The tool's name was taken from a sentence.",
+    "name_on_next_line": "The tool's name stood on the line after its label.",
+    "quotes": "Single, curly or triple quotes were read as JSON's.",
+    "python_literal": "Python's `True`, `False`, `None` or a tuple was read as JSON's.",
+    "unquoted_key": "A key had no quotes.",
+    "trailing_comma": "A comma before a closing bracket was dropped.",
+    "missing_comma": "A comma between two items was supplied.",
+    "wide_punctuation": "A full-width comma or colon was read as JSON's.",
+    "comment": "A comment in an object or array was dropped.",
+    "doubled_braces": "Doubled braces were read as single ones.",
+    "raw_line_break": "A string held a raw line break or another control character.",
+    "escape": "`\\_` or `\\'` lost its backslash, or a string with an invalid escape kept all of its own.",
+    "encoded_arguments": "`arguments` was a JSON string, and was decoded.",
+}
+
+MAX_LENGTH = 2_000_000
+MAX_DEPTH = 100
 
 Input = str | dict[str, Any] | list[Any] | None
 
@@ -77,6 +104,21 @@ class Piece:
 
     kind: Literal["thought", "answer", "discard"]
     text: str = ""
+
+
+class Refusal(Exception):
+    """Carries a fault from where it is seen up to where it becomes a `FormatError`."""
+
+    def __init__(self, code: str, message: str, name: str | None = None, suggestion: str | None = None) -> None:
+        self.code, self.message, self.name, self.suggestion = code, message, name, suggestion
+
+
+def cut_off(part: str) -> Refusal:
+    return Refusal("cut_off", f"Your reply stopped before the end of {part}. Write the whole step again, in full.")
+
+
+def too_deep() -> Refusal:
+    return Refusal("too_deep", f"The input is nested more than {MAX_DEPTH} deep. Write a flatter one.")
 
 
 def _shared(result: Result) -> dict[str, Any]:

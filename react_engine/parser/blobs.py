@@ -1,0 +1,107 @@
+"""Reads a step that is written as one JSON object, bare, fenced or tagged."""
+
+import json
+import re
+from typing import Any
+
+from .echoes import refuse_echo
+from .inputs import as_answer, invalid_input, unreadable
+from .marks import Scanner
+from .names import NoTool, is_final, loosely, missing_tool, resolve
+from .pieces import Draft
+from .results import Action, Finish, Input, cut_off
+from .source import Cue, Reading, Sink, Source, finish
+from .text import final
+from .values import Unreadable, ValueReader
+
+# Keys are compared loosely, so these have no case or separators.
+_NAME_KEYS = ("action", "tool", "toolname", "name", "function")
+_INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args")
+_OTHER_KEYS = ("thought", "reasoning", "id", "type")
+_WRAPPING = Cue(r"<tool_call>|`{3,12}\w{0,20}|\[")
+_STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|action\\?_input)["'”]?\s?:"""
+
+
+class _BlobReader(ValueReader):
+    """Hands out a final answer while its string is still open."""
+
+    def __init__(self, scan: Scanner) -> None:
+        super().__init__(scan.source)
+        self._scan = scan
+
+    def listener(self, members: dict[str, Any], key: str) -> Sink | None:
+        name = members.get("action")
+        if key == "action_input" and isinstance(name, str) and len(name) < 40 and is_final(name, self._scan.tools):
+            return Draft(self._scan.outbox).add
+        return None
+
+
+def read_blob(scan: Scanner, *, announced: bool) -> Reading[Action | Finish | NoTool | None]:
+    """The step at the cursor. Unless a label or tag `announced` it, it may be other JSON, which gives None."""
+    source = scan.source
+    while (char := (yield from source.skip_space())) != "{":
+        wrapping = yield from source.accept(_WRAPPING)
+        if not wrapping:
+            raise invalid_input() if char else cut_off("its action")
+        scan.fenced ^= wrapping.startswith("`")
+    start, reader = source.pos, _BlobReader(scan)
+    try:
+        blob = yield from reader.value()
+    except Unreadable:
+        if announced or re.search(_STEP_KEY, source.slice(start, source.pos)):
+            ran_out = not (yield from source.skip_space())
+            raise cut_off("its action") if ran_out else (yield from unreadable(scan, start, "{")) from None
+        return None
+    if isinstance(blob.get("function"), dict):
+        blob = blob["function"]
+    elif isinstance(blob.get("action"), dict):
+        blob = {"thought": blob.get("thought"), **blob["action"]}
+    keys = {loosely(key): key for key in blob}
+    name_key = next((keys[key] for key in _NAME_KEYS if key in keys), None)
+    input_key = next((keys[key] for key in _INPUT_KEYS if key in keys), None)
+    if name_key is None and "finalanswer" in keys:
+        name_key = input_key = keys["finalanswer"]
+        name = name_key
+    elif announced or "action" in keys or "actioninput" in keys or (name_key and input_key):
+        name = blob.get(name_key) or ""
+    else:
+        return None
+    if not isinstance(name, str):
+        raise missing_tool(scan.tools)
+    scan.note(*sorted(reader.repairs))
+    tool = resolve(scan, name.strip(), in_prose=False)
+    if tool is NoTool.NONE:
+        return tool
+    if input_key is None and any(key != name_key and loose not in _OTHER_KEYS for loose, key in keys.items()):
+        raise invalid_input()  # The arguments stand beside the name, and to drop them would change the call.
+    value = blob.get(input_key)
+    written = reader.written.get(input_key or "") or json.dumps(value, ensure_ascii=False)
+    thought = blob.get(keys.get("thought"))
+    thought = thought if isinstance(thought, str) else ""
+    if isinstance(value, str) and input_key == keys.get("arguments"):
+        value = _decoded(scan, value)
+    if tool is NoTool.FINAL:
+        return Finish(final(as_answer(value, written)).answer, thought)
+    return Action(tool, as_input(value, written), thought)
+
+
+def as_input(value: Any, written: str) -> Input:
+    """A number or a truth value stays as it was written, for the tool's schema to convert."""
+    if isinstance(value, str):
+        refuse_echo(value)
+        return value if value.strip() else None
+    return value if value is None or isinstance(value, dict | list) else written
+
+
+def _decoded(scan: Scanner, arguments: str) -> Any:
+    if not arguments.lstrip().startswith(("{", "[")):
+        return arguments
+    reader = ValueReader(Source(arguments))
+    try:
+        value = finish(reader.value())
+    except Unreadable:
+        raise invalid_input() from None
+    if finish(reader.source.skip_space()):
+        raise invalid_input()
+    scan.note("encoded_arguments", *sorted(reader.repairs))
+    return value

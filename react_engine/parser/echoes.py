@@ -1,0 +1,39 @@
+"""Recognises the format's own instructions and placeholders, copied out instead of followed."""
+
+import re
+
+from .results import Refusal
+
+_PLACEHOLDER = (
+    r"[\[<{] ?(?:(?:insert|your)\b[^\]>}]*\b(?:here|answer|input|name|query|response)|the (?:api|tool|input|final)\b"
+    r"[^\]>}]*|(?:tool|action)[ _](?:name|input)s?|(?:final[ _])?answer here|final[ _]answer) ?[\]>}]\.?$"
+    r"|\$(?:TOOL_NAME|INPUT|JSON_BLOB)$"
+)
+_NAME = re.compile(
+    rf"(?i){_PLACEHOLDER}|the action to take|.*(?:\bone (?:name )?of \[|should be one of|其中之一|中的一个)"
+)
+_TEXT = re.compile(
+    rf"(?i){_PLACEHOLDER}|the input to the (?:action|tool)(?:$|[,.])"
+    r"|the (?:final )?answer to the (?:original |user's )(?:input )?question\.?$"
+    r"|your final answer must be the great|final response to human$|对?原始(?:输入)?问题的最终答案。?$"
+)
+
+
+def is_echo(text: str) -> bool:
+    return len(text) < 300 and _TEXT.match(text) is not None
+
+
+def refuse_echo(text: str) -> None:
+    if is_echo(text):
+        raise _echo()
+
+
+def refuse_echo_of_name(written: str) -> None:
+    if _NAME.match(written):
+        raise _echo()
+
+
+def _echo() -> Refusal:
+    return Refusal(
+        "format_echo", "You copied the format's instructions. Put a real tool, input or answer in their place."
+    )

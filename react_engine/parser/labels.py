@@ -1,0 +1,118 @@
+"""The words that label the parts of a step, and the patterns that find them and the other marks in a text."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+
+from .source import Cue
+
+ROLES = ("thought", "action", "action_input", "final", "observation", "question")
+_LONGEST_LABEL = 60
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A set of labels, each given as its words without the colon. The built-in labels are read beside them."""
+
+    name: str
+    thought: str | None = None
+    action: str | None = None
+    action_input: str | None = None
+    final: str | None = None
+    observation: str | None = None
+    question: str | None = None
+
+    def __post_init__(self) -> None:
+        roles: dict[str, str] = {}
+        for label, role in self.labels().items():
+            if not 0 < len(label) <= _LONGEST_LABEL or "\n" in label:
+                raise ValueError(f"The {role} label must be one line of 1 to {_LONGEST_LABEL} characters: {label!r}")
+            roles[label.casefold()] = role
+        if len(roles) < sum(getattr(self, role) is not None for role in ROLES):
+            raise ValueError(f"Dialect {self.name!r} gives one label to two parts of a step")
+
+    def labels(self) -> dict[str, str]:
+        """Each label, with its role."""
+        return {label.strip(" :："): role for role in ROLES if (label := getattr(self, role)) is not None}
+
+
+_BUILT_IN = (
+    Dialect("classic", "Thought", "Action", "Action Input", "Final Answer", "Observation", "Question"),
+    Dialect("chinese", "思考", "行动", "行动输入", "最终答案", "观察", "问题"),
+    Dialect("tool", action="Tool", action_input="Input", final="Answer"),
+    Dialect("conversational", action_input="Tool Input", final="AI"),
+)
+LABELS = tuple(label for dialect in _BUILT_IN for label in dialect.labels())
+
+# Words that are common in ordinary text, and so need more evidence to count as labels.
+_WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题"}
+
+_GAP = r"[ \t\xa0\u3000]"
+_END = r"(?=\s{0,32}+(?![\s\S]))"
+_LINE_START = r"(?<=(?:\A|[\n\r])\ufeff?(?P<indent>" + _GAP + "{0,40}))"
+_SENTENCE_START = (
+    r"""(?:(?<=[.!?]["'”)*]{0,2}[ \t]{1,4})(?<!\b(?:e\.g|i\.e)\. )|(?<=[。！？][ \t]{0,4})|(?<=[.!?])(?=\p{Lu}))"""
+)
+_BULLETS = r"(?P<bullets>(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|#{1,6}[ \t]{0,4}){0,3})"
+_BLOB = r"""(?P<blob>(?=(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:)[\[{])"""
+_SPECIAL = (
+    r"<\|im_start\|>assistant|<\|start_header_id\|>assistant<\|end_header_id\|>"
+    r"|<[|｜][\w▁]{1,40}[|｜]>|</?s>|<(?:end|start)_of_turn>|<eos>|<pad>"
+)
+# A tag that a sentence talks about is text.
+_TAG = rf"(?=<)(?!(?<=[A-Za-z,] )<[^\s>]{{1,44}}>(?: [a-z]|[.,;]))(?:(?P<think><think>)|(?P<unthink></think>)|(?P<special>{_SPECIAL}))"
+_FENCE = r"(?P<fence>(?P<ticks>`{3,12}|~~~)(?P<language>[A-Za-z][\w+#-]{0,19})?(?=[ \t]{0,16}(?:[\r\n]|\{|\[\{|<[|/]|(?![\s\S]))))"
+_CODE_SPAN = r"(?P<text>(?P<span>`{1,3})[^`\n]{1,200}(?P=span)(?!`)|\\[\\\"'])"
+
+
+def _beginnings(words: list[str], shortest: int) -> str:
+    """A pattern for the first letters of any of `words`. One Chinese character says as much as a few letters."""
+    starts = {word[:end] for word in words for end in range(shortest if word.isascii() else 1, len(word) + 1)}
+    return "|".join(regex.escape(start) for start in sorted(starts, key=lambda start: (-len(start), start)))
+
+
+def _spellings(label: str) -> str:
+    pattern = r"(?:[ \t_-]|\\_){0,3}".join(map(regex.escape, label.split()))
+    return f"(?P<weak>{pattern})" if label in _WEAK else pattern
+
+
+class Vocabulary:
+    """The cues for the built-in labels and a user's own. All repeats are bounded, as `Source` requires."""
+
+    def __init__(self, dialects: tuple[Dialect, ...]) -> None:
+        latest = {
+            label.casefold(): (label, role) for d in (*_BUILT_IN, *dialects) for label, role in d.labels().items()
+        }
+        self.roles = dict(latest.values())
+        words = "|".join(
+            f"(?P<{role}>{'|'.join(map(_spellings, labels))})"
+            for role in ROLES
+            if (labels := [label for label in self.roles if self.roles[label] == role])
+        )
+        colon = _GAP + "{0,8}[:：]"
+        label = (
+            rf"(?P<label>(?P<bold>\*{{1,3}}|__?)?(?P<word>(?i:{words}))(?P<number>[ _]{{0,2}}#?\d{{1,4}})?"
+            rf"(?:(?(bold)(?:(?P=bold){colon}|{colon}(?: ?(?P=bold)(?!\w)|(?P=bold)|(?P<unclosed>)))|{colon})"
+            # A heading or a bold line needs no colon.
+            rf"|(?(weak)(*FAIL))(?(bold)(?P=bold)|(?<=##[^\n]{{1,40}}))(?=[ \t]{{0,8}}[\r\n]))"
+            r"|(?P<final>\[完成\]|【完成】)(?:[ ]?[:：])?)"
+        )
+        strong = [word for word in self.roles if word not in _WEAK]
+        stops = [word for word in strong if self.roles[word] == "observation"]
+        others = [word for word in strong if word not in stops]
+        fragment = rf"(?P<fragment>\*{{0,2}}(?:{_beginnings(stops, 2) or '(*FAIL)'})(?: \d{{1,4}})?{_END})"
+        half = rf"(?P<half>\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?{_END})"
+        role_name = r"(?P<role_name>Assistant:)"
+
+        self.here = Cue(rf"{_BULLETS}{label}|{_BLOB}|{role_name}")
+        self.name_end = Cue(rf"[\r\n\[({{（]|{_TAG}|(?<![A-Za-z0-9_]){label}")
+        self.anywhere = Cue(
+            rf"(?<![A-Za-z0-9])(?=\S)(?:{_LINE_START}(?:{_BULLETS}{label}|{_BLOB}|{role_name}|{fragment}|{half})"
+            rf"|{_SENTENCE_START}(?:{label}|{_BLOB})|(?<=[:：] ?){_BLOB})"
+            rf"|(?=[<\[`~\\\"'“”])(?:{_TAG}|(?P<call><tool_call>|\[TOOL_CALLS\])|{_FENCE}|{_CODE_SPAN}"
+            r"""|(?P<fence>(?P<ticks>`{3,12}))|(?P<quote>"{3}|'{3}|["'“”]))"""
+        )
+
+
+vocabulary = lru_cache(maxsize=32)(Vocabulary)

@@ -1,0 +1,152 @@
+"""Reads a completion's first step: its thought, then the action or answer that decides it."""
+
+from .actions import read_action
+from .answers import read_answer
+from .blobs import read_blob
+from .marks import Mark, Scanner
+from .names import NoTool, missing_tool
+from .pieces import Draft
+from .results import Action, Finish, Refusal, cut_off
+from .source import Cue, Reading
+from .text import empty_answer, pass_reasoning
+
+_CALL_AHEAD = Cue(r"\s{0,64}(?:[\[{`]|<tool_call>|(?![\s\S]))")
+_LINE_END = Cue(r"[ \t.`\]]{0,16}(?:[\r\n<]|(?![\s\S]))")
+
+
+class StepReader:
+    """Passes the text before a step into `thought`, and hands the step to the reader of its kind."""
+
+    def __init__(self, scan: Scanner) -> None:
+        self.scan = scan
+        self.thought = Draft(scan.outbox, "thought")
+        self.step_start: int | None = None
+        self._label = Mark("thought", 0)
+        self._fault: Refusal | None = None  # What an empty action or answer means, if nothing makes up for it.
+        self._stray_input = False
+        self._preamble = False
+        self._wrapped = False
+        self._blobs_from = scan.source.pos
+
+    def read(self) -> Reading[Action | Finish]:
+        scan, fresh = self.scan, True
+        while True:
+            mark = yield from scan.next_mark(self._add, fresh=fresh)
+            if mark.kind == "unthink" and not scan.reasoned:
+                raise cut_off("its step")  # The caller sees the tag, and starts again after it.
+            if mark.kind in ("end", "half"):
+                self._refuse_at_end(mark)
+            if self._is_text(mark):
+                self._stray_input |= mark.kind == "action_input" and not mark.mid_line
+                self._preamble |= mark.kind in ("observation", "question")
+                scan.take(mark, self._add)
+                fresh = False
+            elif mark.kind in ("action", "final", "call", "blob"):
+                if step := (yield from self._read_step(mark)):
+                    return step
+                fresh = mark.kind != "blob"
+            else:
+                yield from self._pass(mark)
+                fresh = True
+
+    def _add(self, text: str) -> None:
+        if not self._fault:
+            self.thought.add(text)
+
+    def _is_text(self, mark: Mark) -> bool:
+        if mark.kind == "blob":
+            return mark.start < self._blobs_from
+        if mark.kind in ("observation", "question") or (mark.kind == "action_input" and (mark.weak or self._fault)):
+            return True
+        return mark.weak and (mark.mid_line or (bool(self.thought.parts) and self._is_listed(mark)))
+
+    def _is_listed(self, mark: Mark) -> bool:
+        return bool(mark.bullets or mark.indent) and mark.is_nested_under(self._label)
+
+    def _pass(self, mark: Mark) -> Reading[None]:
+        """Move past a mark that comes before the step."""
+        scan = self.scan
+        if mark.kind == "think":
+            yield from pass_reasoning(scan, mark)
+            return
+        if mark.kind == "action_input":
+            self.step_start = mark.start
+            raise missing_tool(scan.tools)
+        scan.take(mark)
+        if mark.kind == "thought":
+            scan.take_label(mark)
+            if self._preamble and not self._fault:
+                scan.note("text_before")
+                self.thought.clear()
+            self._label, self._preamble = mark, False
+            self.thought.new_line()
+            yield from scan.source.skip_space()
+        elif mark.kind == "fence":
+            scan.fenced = not scan.fenced
+            if scan.fenced:
+                self._wrapped = not self.thought.parts and mark.word in ("", "text", "plaintext", "markdown")
+            if not (self._wrapped or self._fault):
+                (self.thought.defer if scan.fenced else self.thought.add)(mark.text)
+        else:
+            scan.note({"fragment": "stop_fragment", "special": "special_token"}.get(mark.kind, "text_before"))
+
+    def _read_step(self, mark: Mark) -> Reading[Action | Finish | None]:
+        """The step that `mark` begins, or None if it turns out to begin none."""
+        scan, source = self.scan, self.scan.source
+        self.step_start = mark.start
+        step: Action | Finish | NoTool | None
+        if mark.kind == "blob":
+            step = yield from self._read_bare_blob(mark)
+        elif mark.kind == "call":
+            scan.take(mark)
+            if not (yield from source.peek(_CALL_AHEAD)):
+                self._add(mark.text)
+                return None
+            step = yield from read_blob(scan, announced=True)
+        else:
+            scan.take_label(mark)
+            if scan.fenced:
+                scan.note("fence")
+            if mark.kind == "action":
+                step = yield from read_action(scan, mark)
+            else:
+                step = (yield from read_answer(scan, mark)) or NoTool.FINAL
+        if isinstance(step, NoTool):
+            self._fault = self._fault or (missing_tool(scan.tools) if step is NoTool.NONE else empty_answer())
+            return None
+        if step and self._fault:
+            if isinstance(step, Action) and self._fault.code == "missing_tool":
+                raise self._fault
+            scan.note("empty_step")
+        return step
+
+    def _read_bare_blob(self, mark: Mark) -> Reading[Action | Finish | NoTool | None]:
+        scan, source = self.scan, self.scan.source
+        repairs = len(scan.repairs)
+        step = yield from read_blob(scan, announced=False)
+        # In mid-line, a blob that its sentence goes on after is only being talked about.
+        if step is None or (mark.mid_line and not (yield from source.peek(_LINE_END))):
+            del scan.repairs[repairs:]
+            self.step_start, self._blobs_from = None, max(source.pos, mark.start + 1)
+            source.seek(mark.start)
+            return None
+        return step
+
+    def _refuse_at_end(self, mark: Mark) -> None:
+        scan = self.scan
+        if mark.kind == "half":
+            self.step_start = mark.start
+            raise cut_off("a label")
+        if scan.source.truncated:
+            raise cut_off("its step")
+        if self._fault:
+            raise self._fault
+        if self._stray_input:
+            raise missing_tool(scan.tools)
+        if not self.thought.parts:
+            raise Refusal("empty", "Your reply is empty. Write an action with its input, or the final answer.")
+        raise Refusal(
+            "no_label",
+            'Your reply has no action and no final answer. Write "Action:" with a tool\'s name and "Action Input:" '
+            'with its input, or "Final Answer:" with the answer.',
+        )
