@@ -9,11 +9,23 @@ import threading
 from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
+from weakref import WeakKeyDictionary
 
 _MAX_IDLE = 16
 _idle: list["SimpleQueue[Job]"] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # A forked process has none of its parent's threads.
+
+_thread = threading.local()
+_caller_state: contextvars.ContextVar["WeakKeyDictionary[Any, Any]"] = contextvars.ContextVar("caller_state")
+
+
+def caller_state() -> "WeakKeyDictionary[Any, Any]":
+    """Where a tool keeps what one call leaves for the next, apart for each thread that runs an agent."""
+    if not hasattr(_thread, "state"):
+        _thread.state = WeakKeyDictionary()
+    own: WeakKeyDictionary[Any, Any] = _thread.state
+    return _caller_state.get(own)
 
 
 class Job:
@@ -23,6 +35,7 @@ class Job:
         self.done = False
         self._function = function
         self._context = contextvars.copy_context()
+        self._context.run(_caller_state.set, caller_state())
         self._result: Any = None
         self._error: BaseException | None = None
         self._running = threading.Lock()

@@ -8,6 +8,7 @@ from fractions import Fraction
 from operator import floordiv, mod, mul, truediv
 
 MAX_DIGITS = 1000
+MAX_DECIMALS = 40
 SHOWN_DIGITS = 12
 
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
@@ -26,9 +27,9 @@ class Number:
             raise _too_long()
 
     def __str__(self) -> str:
-        """In full where the decimal expansion ends, and otherwise rounded to SHOWN_DIGITS."""
-        if self.exact and pow(10, _MAX_BITS, self.value.denominator) == 0:
-            return f"{_decimal(self.value, Context(prec=2 * _MAX_BITS)):f}"
+        """In full where the decimal expansion ends soon, and otherwise rounded to SHOWN_DIGITS."""
+        if self.exact and 10**MAX_DECIMALS % self.value.denominator == 0:
+            return f"{_decimal(self.value, Context(prec=2 * MAX_DIGITS)):f}"
         # A fraction keeps its whole part and some decimals, or it would look like an exact whole number.
         digits = max(SHOWN_DIGITS, len(str(abs(int(self.value)))) + 4) if self.exact else SHOWN_DIGITS
         context = Context(prec=digits, rounding=ROUND_HALF_UP)
@@ -45,6 +46,8 @@ def combine(operator: str, left: Number, right: Number) -> Number:
         return _power(left, right)
     if operator in ("//", "%"):
         a, b = _settled(left), _settled(right)
+        if not (left.exact and right.exact) and abs(a) > abs(b) * 10**30:
+            raise OverflowError("the numbers are not known precisely enough for a remainder")
     if operator in ("/", "//", "%") and b == 0:
         raise ZeroDivisionError("division by zero")
     if operator in ("+", "-"):

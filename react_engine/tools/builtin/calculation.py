@@ -12,7 +12,7 @@ MAX_NESTING = 50
 
 _SYMBOLS = str.maketrans(
     {"×": "*", "·": "*", "∗": "*", "÷": "/", "⁄": "/", "−": "-", "–": "-", "[": "(", "]": ")"}
-    | dict.fromkeys("$€£¥₹", "")
+    | dict.fromkeys("$€£¥₹", " ")
 )
 _SUPERSCRIPT = re.compile("⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _FRACTION_SIGN = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
@@ -34,6 +34,11 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d|,)")
 _SEVERAL = ("pow", "round", "min", "max", "sum", "mean", "gcd", "lcm", "log")
 _HUNDRED = Number(Fraction(100))
 _ADVICE = "write only numbers and operators, such as 2 * (3 + 4)"
+_MISREADINGS = [
+    (r"\b0x\d", "hexadecimal numbers are not supported"),
+    (r"\dx\s*[-+]|\bx\s*[-+]\s", f"can't solve for x; {_ADVICE}"),
+    (r"\d%\s+[\d(]|percent\s*[\d(]|\d%\(|\s%\s*-\d", "write a percentage as 15% of 80, and a remainder as 15 mod 4"),
+]
 
 
 def calculate(expression: str) -> str:
@@ -52,8 +57,10 @@ def _tokens(expression: str) -> list[str]:
     text = _FRACTION_SIGN.sub(lambda match: f"({match[1] or 0}+{match[2]})", text)
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).lower()
     text = text.strip("\"'` \t\r\n").rstrip("=? ").lstrip("= ").replace("math.", "")
-    if re.search(r"\b0x\d", text):
-        raise ValueError("hexadecimal numbers are not supported")
+    text = re.sub(r"\(\(([^()]*)\)\)", r"(\1)", text)  # sum([1, 2])
+    for pattern, message in _MISREADINGS:
+        if re.search(pattern, text):
+            raise ValueError(message)
     return [_WORDS.get(token, token) for token in _TOKEN.findall(text)]
 
 

@@ -1,0 +1,142 @@
+"""Reminders kept in SQLite: add, list and complete."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from ..definition import Tool, ToolExample, tool
+from .moments import Moment, Unreadable, normalised, read_coming_moment
+
+FORMAT_VERSION = 1
+LISTED = 20
+LONGEST_TEXT = 300
+
+_APPLICATION_ID = 0x52454D44  # "REMD", in the file's header
+_LONGEST_DUE_WORDS = 8
+
+
+def reminders(path: str | Path) -> tuple[Tool, Tool, Tool]:
+    """The tools `add_reminder`, `list_reminders` and `complete_reminder`. The file is created if need be."""
+    store = _Store(Path(path).expanduser().absolute())
+    store.prepare()
+    example = ToolExample(
+        "Remind me to water the ferns on 2031-03-05 at 9am.",
+        "water the ferns on 2031-03-05 at 9am",
+        "Added reminder 1: water the ferns (due Wednesday 2031-03-05 09:00)",
+        "I added the reminder.",
+    )
+    return (
+        tool(store.add_reminder, side_effects=True, examples=[example]),
+        tool(store.list_reminders),
+        tool(store.complete_reminder, side_effects=True),
+    )
+
+
+@dataclass(frozen=True)
+class _Store:
+    path: Path
+
+    def prepare(self) -> None:
+        try:
+            with self._transaction() as database:
+                (owner,) = database.execute("PRAGMA application_id").fetchone()
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if not owner and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    database.execute(
+                        "CREATE TABLE reminders (id INTEGER PRIMARY KEY, text TEXT NOT NULL, due TEXT, completed TEXT)"
+                    )
+                    database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                elif owner != _APPLICATION_ID:
+                    raise ValueError(f"{self.path} is a database of something else: name a new file for reminders")
+                elif version > FORMAT_VERSION:
+                    raise ValueError(f"{self.path} was written by a newer react-engine (format {version}): upgrade")
+        except sqlite3.Error as error:
+            raise ValueError(f"{self.path} can't hold reminders: {error}") from None
+
+    def add_reminder(self, text: str, due: str = "") -> str:
+        """Save a reminder. The input is what to do and when, such as: call the bank tomorrow at 9am."""
+        text = " ".join(text.split())
+        if not 0 < len(text) <= LONGEST_TEXT:
+            raise ValueError(f"a reminder has from 1 to {LONGEST_TEXT} characters")
+        text, moment = (text, _due(due)) if due.strip() else _split_due(text)
+        when = None if moment is None else _stored(moment)
+        with self._transaction() as database:
+            number = database.execute("INSERT INTO reminders (text, due) VALUES (?, ?)", (text, when)).lastrowid
+        return f"Added reminder {_line(number, text, when)}"
+
+    def list_reminders(self) -> str:
+        """List the open reminders, soonest first."""
+        with self._transaction() as database:
+            return _listing(_open_reminders(database))
+
+    def complete_reminder(self, reminder: str) -> str:
+        """Mark a reminder as done. The input is its number or its text."""
+        wanted = " ".join(reminder.strip("\"'").split()).casefold()
+        with self._transaction() as database:
+            rows = _open_reminders(database)
+            if number := re.fullmatch(r"(?:reminder )?#?(\d+)(?::.*)?", wanted):
+                found = [row for row in rows if str(row[0]) == number[1]]
+            else:
+                found = [row for row in rows if wanted == row[1].casefold()]
+                found = found or [row for row in rows if re.search(rf"\b{re.escape(wanted)}\b", row[1].casefold())]
+            if not wanted or len(found) != 1:
+                fault = "several reminders match; give one's number" if found else "no open reminder matches"
+                raise LookupError(f"{fault}.\n{_listing(found or rows)}")
+            now = datetime.now().isoformat(" ", "minutes")
+            database.execute("UPDATE reminders SET completed = ? WHERE id = ?", (now, found[0][0]))
+        return f"Completed reminder {found[0][0]}: {found[0][1]}"
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self.path)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+
+
+def _stored(moment: Moment) -> str:
+    """The date, or the time on this machine's clock, in a form that sorts."""
+    if not moment.has_time:
+        return moment.at.date().isoformat()
+    local = moment.at.astimezone().replace(tzinfo=None) if moment.at.tzinfo else moment.at
+    return local.isoformat(" ", "minutes")
+
+
+def _due(text: str) -> Moment:
+    return read_coming_moment(normalised(text).removeprefix("by "), datetime.now())
+
+
+def _split_due(text: str) -> tuple[str, Moment | None]:
+    """Take the time off the end of "call the bank tomorrow at 9am"."""
+    words = text.split(" ")
+    for start in range(max(1, len(words) - _LONGEST_DUE_WORDS), len(words)):
+        tail = " ".join(words[start:])
+        # Short names of days are also words: "enjoy the sun" has no due time.
+        if words[start].lower() != "the" and re.search(r"\d|\w{4}", tail):
+            with suppress(Unreadable):
+                return " ".join(words[:start]).rstrip(",;:"), _due(tail)
+    return text, None
+
+
+def _open_reminders(database: sqlite3.Connection) -> list[tuple[int, str, str | None]]:
+    sql = "SELECT id, text, due FROM reminders WHERE completed IS NULL ORDER BY due IS NULL, due, id"
+    return database.execute(sql).fetchall()
+
+
+def _listing(rows: list[tuple[int, str, str | None]]) -> str:
+    lines = [_line(*row) for row in rows[:LISTED]]
+    if len(rows) > LISTED:
+        lines.append(f"(and {len(rows) - LISTED} more)")
+    return "\n".join(lines) or "There are no open reminders."
+
+
+def _line(number: int | None, text: str, due: str | None) -> str:
+    if due is None:
+        return f"{number}: {text} (no due time)"
+    overdue = due < datetime.now().isoformat(" ")[: len(due)]
+    moment = Moment(datetime.fromisoformat(due), has_time=" " in due)
+    return f"{number}: {text} ({'overdue since' if overdue else 'due'} {moment})"

@@ -1,0 +1,159 @@
+"""`search` and `lookup`: SQLite's full-text search over the user's own documents."""
+
+import re
+import sqlite3
+import threading
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from ..definition import Tool, ToolExample, tool
+from ..workers import caller_state
+from .pages import read_pages
+from .passages import leading, sentences, shortened
+
+RESULT_SIZE = 500
+OTHER_TITLES = 3
+MAX_TERMS = 48
+
+_TITLE_WEIGHT = 4.0
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|[^\s{_UNSPACED}!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f\0-\x1f\ud800-\udfff]+")
+_FILLER = frozenset(
+    re.findall(
+        r"\w+",
+        "a an and are as at be by did do does for from had has have how in is it its of on or s that the this to was "
+        "were what when where which who whom whose why with",
+    )
+)
+
+
+def documents(path: str | Path) -> tuple[Tool, Tool]:
+    """The tools `search` and `lookup` over a folder or a JSON Lines file, indexed in memory as it is now."""
+    library = _Library(Path(path).expanduser().absolute())
+    example = ToolExample(
+        "What powers the Varnholt lighthouse?",
+        "Varnholt lighthouse",
+        "Varnholt lighthouse: The Varnholt lighthouse stands on a rock. It is powered by solar panels.",
+        "solar panels",
+    )
+    return tool(library.search, examples=[example]), tool(library.lookup)
+
+
+class _Library:
+    """Pages are ranked whole, and then the sentences of the best ones, so that a result holds only what matters."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        self._titles: list[str] = []
+        self._sentences: list[tuple[int, str]] = []
+        self._spans: list[range] = []
+        self._by_title: dict[tuple[str, ...], int] = {}
+        options = "content='', tokenize='porter unicode61 remove_diacritics 2'"
+        with self._database as database:
+            database.execute(f"CREATE VIRTUAL TABLE pages USING fts5(title, text, {options})")
+            database.execute(f"CREATE VIRTUAL TABLE sentences USING fts5(text, {options})")
+            for number, page in enumerate(read_pages(path)):
+                parts = list(sentences(page.text))
+                span = range(len(self._sentences), len(self._sentences) + len(parts))
+                indexed = [" ".join(_terms(part)) for part in parts]
+                title = _terms(page.title)
+                row = number, " ".join(title), " ".join(indexed)
+                database.execute("INSERT INTO pages(rowid, title, text) VALUES (?, ?, ?)", row)
+                database.executemany(
+                    "INSERT INTO sentences(rowid, text) VALUES (?, ?)", zip(span, indexed, strict=True)
+                )
+                self._titles.append(shortened(page.title, 100))
+                self._sentences += [(number, part) for part in parts]
+                self._spans.append(span)
+                self._by_title.setdefault(tuple(title), number)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Library, (self._path,)
+
+    def search(self, query: str) -> str:
+        """Search the documents. The input is a name or a few keywords."""
+        terms = _query_terms(query)
+        ranked = self._rows(
+            f"SELECT rowid FROM pages WHERE pages MATCH ? ORDER BY bm25(pages, {_TITLE_WEIGHT}, 1) LIMIT ?",
+            _any_of(terms),
+            2 + OTHER_TITLES,
+        )
+        named = self._by_title.get(tuple(_terms(query)))
+        if named is not None:
+            ranked = [named, *(page for page in ranked if page != named)]
+        if not ranked:
+            raise LookupError(f"nothing found for {shortened(query, 80)!r}; try other words")
+
+        lines = [self._excerpt(ranked[0], terms, RESULT_SIZE if named is not None else RESULT_SIZE * 3 // 5)]
+        if named is None and len(ranked) > 1:
+            second = self._excerpt(ranked[1], terms, RESULT_SIZE - len(lines[0]))
+            if len(lines[0]) + len(second) <= RESULT_SIZE * 5 // 4:
+                lines.append(second)
+        caller_state()[self] = ranked[: len(lines)]
+        if others := ranked[len(lines) :][:OTHER_TITLES]:
+            lines.append("Other pages: " + "; ".join(self._titles[page] for page in others))
+        return "\n".join(lines)
+
+    def lookup(self, keyword: str) -> str:
+        """Find the sentences that hold a keyword, in the page that search found last."""
+        match = _any_of(_query_terms(keyword))
+        spans = [self._spans[page] for page in caller_state().get(self, ())]
+        for span in (*spans, range(len(self._sentences))):
+            if found := self._best_sentences(match, span):
+                return self._as_text(self._fitting(found, RESULT_SIZE))
+        raise LookupError(f"no sentence holds {shortened(keyword, 80)!r}; try another word")
+
+    def _excerpt(self, page: int, terms: list[str], size: int) -> str:
+        """The sentences that best match what the title doesn't already say, and then the page's opening."""
+        span, title = self._spans[page], _terms(self._titles[page])
+        best = self._best_sentences(_any_of([term for term in terms if term not in title]), span)
+        after = [row + 1 for row in best[:1] if row + 1 in span]
+        return self._as_text(self._fitting([*best, *after, *span[:20]], size))
+
+    def _best_sentences(self, match: str, span: range) -> list[int]:
+        sql = "SELECT rowid FROM sentences WHERE sentences MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rank LIMIT 8"
+        return self._rows(sql, match, span.start, span.stop)
+
+    def _fitting(self, rows: list[int], size: int) -> list[int]:
+        rows = list(dict.fromkeys(rows))
+        texts = (self._sentences[row][1] for row in rows)
+        return rows[: len(leading(texts, size - len(self._titles[self._sentences[rows[0]][0]])))]
+
+    def _as_text(self, rows: list[int]) -> str:
+        """A line for each page, best first, with its sentences in their own order and a mark at each gap."""
+        lines = {self._sentences[row][0]: "" for row in rows}
+        for row in sorted(rows):
+            page, sentence = self._sentences[row]
+            lines[page] += f" … {sentence}" if lines[page] and row - 1 not in rows else f" {sentence}"
+        return "\n".join(f"{self._titles[page]}:{text}" for page, text in lines.items())
+
+    def _rows(self, sql: str, match: str, *values: int) -> list[int]:
+        with self._lock:
+            return [row for (row,) in self._database.execute(sql, (match, *values))] if match else []
+
+
+def _terms(text: str) -> list[str]:
+    """Words, and for Chinese and other scripts without spaces, each character and each pair of neighbours."""
+    terms = []
+    for word in _WORD.finditer(unicodedata.normalize("NFKC", text).lower()):
+        if run := word[1]:
+            terms += [*run, *(run[n : n + 2] for n in range(len(run) - 1))]
+        else:
+            terms.append(word[0])
+    return terms
+
+
+def _query_terms(query: str) -> list[str]:
+    terms = list(dict.fromkeys(_terms(query[:2000])))
+    # Lone characters are in nearly every Chinese page, so they count only where the query has no pair with them.
+    paired = {character for term in terms if len(term) == 2 and re.match(f"[{_UNSPACED}]", term) for character in term}
+    terms = [term for term in terms if term not in paired]
+    return ([term for term in terms if term not in _FILLER] or terms)[:MAX_TERMS]
+
+
+def _any_of(terms: list[str]) -> str:
+    # A term holds no punctuation, and in quotes it is never one of FTS5's operators.
+    return " OR ".join(f'"{term}"' for term in terms)
