@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any, overload
 
 from .checking import ArgumentError, Problem, Schema, fit
-from .functions import Function, caller, documentation_of, name_of, schema_from_signature
+from .functions import Caller, Function, documentation_of, name_of, schema_from_signature
 from .results import result_text
 from .schemas import vetted
 
@@ -61,12 +61,11 @@ class Tool:
         except ValueError as error:
             raise ValueError(f"tool {self.name!r} has a bad schema: {error}") from None
         object.__setattr__(self, "examples", tuple(self._checked_example(example) for example in self.examples))
+        if self.function is not None:
+            _ = self._caller  # Read the hints now, while the names in them are in reach.
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._function(*args, **kwargs)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
 
     @cached_property
     def text_parameter(self) -> str | None:
@@ -106,15 +105,16 @@ class Tool:
         return self.function
 
     @cached_property
-    def _caller(self) -> Callable[[dict[str, Any]], Any]:
-        return caller(self._function, self.parameters)
+    def _caller(self) -> Caller:
+        return Caller(self._function, self.parameters)
 
     @cached_property
     def _schema(self) -> Schema:
         """JSON Schema lets unknown names pass unless told otherwise, but for a tool they are a model's mistake."""
         if any(keyword in self.parameters for keyword in _OPENING_KEYWORDS):
             return self.parameters
-        properties = dict.fromkeys(self.parameters.get("required", ()), True) | self.parameters["properties"]
+        properties = self.parameters["properties"]
+        properties = properties | {name: True for name in self.parameters.get("required", ()) if name not in properties}
         return {**self.parameters, "properties": properties, "additionalProperties": False}
 
     def _checked_example(self, given: Any) -> ToolExample:

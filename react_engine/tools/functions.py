@@ -11,7 +11,8 @@ from typing import Any, get_type_hints
 from .checking import Schema
 from .conversion import json_type
 from .docstrings import split_docstring
-from .hints import plain_value, restored, schema_of
+from .hints import plain_value, schema_of
+from .restoring import restored_fields, restorer
 
 Function = Callable[..., Any]
 
@@ -52,28 +53,29 @@ def schema_from_signature(function: Function) -> Schema:
     return {**schema, "$defs": definitions} if definitions else schema
 
 
-def caller(function: Function, schema: Schema) -> Callable[[dict[str, Any]], Any]:
-    """A function of checked JSON arguments, which calls `function` with the Python values that it expects."""
-    parameters = _parameters(function)
-    hints = {name: parameter.annotation for name, parameter in parameters.items()}
-    positional = {name: p.default for name, p in parameters.items() if p.kind is Parameter.POSITIONAL_ONLY}
-    defaults = {
-        name: part["default"]
-        for name, part in schema["properties"].items()
-        if isinstance(part, dict) and "default" in part
-        if (parameters[name].default is Parameter.empty if name in parameters else part["default"] is not None)
-    }
+class Caller:
+    """Calls a function with checked JSON arguments, turned into the Python values that it expects."""
 
-    def call(arguments: dict[str, Any]) -> Any:
-        values = {
-            # A copy, so that a tool that changes its input doesn't change the record of the call.
-            name: restored(deepcopy(value) if isinstance(value, list | dict) else value, hints.get(name, Any))
-            for name, value in {**defaults, **arguments}.items()
+    def __init__(self, function: Function, schema: Schema) -> None:
+        parameters, properties = _parameters(function), schema["properties"]
+        self._function = function
+        self._restorers = {name: restorer(p.annotation, {}) for name, p in parameters.items() if name in properties}
+        self._positional = {name: p.default for name, p in parameters.items() if p.kind is Parameter.POSITIONAL_ONLY}
+        # An explicit schema may promise a default that the function lacks.
+        self._defaults = {
+            name: part["default"]
+            for name, part in properties.items()
+            if isinstance(part, dict) and "default" in part
+            if (parameters[name].default is Parameter.empty if name in parameters else part["default"] is not None)
         }
-        leading = [values.pop(name, default) for name, default in positional.items()]
-        return function(*leading, **values)
 
-    return call
+    def __call__(self, arguments: dict[str, Any]) -> Any:
+        values = self._defaults | arguments
+        if any(isinstance(value, list | dict) for value in values.values()):
+            values = deepcopy(values)  # A tool that changes its input must not change the record of the call.
+        values = restored_fields(self._restorers, values)
+        leading = [values.pop(name, default) for name, default in self._positional.items()]
+        return self._function(*leading, **values)
 
 
 def _parameter_schema(parameter: Parameter, description: str | None, definitions: Schema) -> Schema:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from fractions import Fraction
 from operator import floordiv, mod, mul, truediv
 
@@ -151,9 +151,10 @@ def _sine(angle: Number, quarter_turns: int = 0) -> Number:
     rest = turned - half_turns * _PI
     if abs(rest) < abs(turned) * _NOISE:
         return Number(Fraction(0))
-    x = _approximate(rest).value
-    series = sum((-1) ** n * x ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(30))
-    return _approximate(Fraction(-series if half_turns % 2 else series))
+    with localcontext(_PRECISE):
+        x = _decimal(-rest if half_turns % 2 else rest)
+        series = sum((-1) ** n * x ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(30))
+    return _approximate(Fraction(series))
 
 
 def _to_whole(rounding: Callable[[Fraction], int]) -> Callable[[Number], Number]:

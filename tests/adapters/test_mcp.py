@@ -1,0 +1,64 @@
+import os
+import shlex
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from react_engine.adapters.mcp import mcp_tools
+from react_engine.tools import Toolbox
+
+SERVER = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
+
+
+@pytest.fixture
+def sdk():
+    pytest.importorskip("mcp.server.mcpserver")
+
+
+def test_a_real_servers_tools(sdk):
+    with mcp_tools(shlex.join(SERVER), allow=["add"]) as tools:
+        box = Toolbox(tools)
+        assert box["add"].description == "Add two numbers."
+        assert (box["add"].side_effects, box["fail"].side_effects) == (False, True)
+        assert box.call("add", {"a": "2", "b": 3}).text == "5"
+        assert box.call("add", "x").kind == "bad_arguments"
+        assert box.call("fail", None).kind == "unapproved"
+        approved = Toolbox(tools, approve=lambda tool, arguments: True).call("fail", None)
+        assert approved.kind == "error" and "out of stock" in approved.text
+    assert box.call("add", "2").kind == "error"
+
+
+def test_the_server_stops_with_the_block_even_during_a_call(sdk, monkeypatch):
+    monkeypatch.setenv("WITHHELD", "key")
+    with pytest.raises(ZeroDivisionError), mcp_tools(SERVER, allow=True, env={"GIVEN": "yes"}) as tools:
+        box = Toolbox(tools)
+        assert box.call("hang", None, deadline=time.monotonic() + 0.1).kind == "timeout"
+        process, *environment = box.call("identify", None).text.split()
+        raise ZeroDivisionError
+    assert environment == ["yes", "None"]
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(process), 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "empty"),
+        ("./no-such-program --key s3cret", "'./no-such-program' did not start: No such file"),
+        ([sys.executable, "-c", "raise SystemExit('no licence')"], "did not start: no licence"),
+        ([sys.executable, "-c", "import sys; sys.stdin.read()"], "did not answer in time"),
+    ],
+)
+def test_a_server_that_does_not_start(sdk, command, message):
+    seconds = 0.3 if "in time" in message else 30
+    with pytest.raises(ValueError, match=message) as caught, mcp_tools(command, start_timeout=seconds):
+        pass
+    assert "s3cret" not in str(caught.value)
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    with pytest.raises(ValueError, match=r"\[mcp\]"), mcp_tools(SERVER):
+        pass

@@ -1,0 +1,211 @@
+from __future__ import annotations
+
+import datetime
+import enum
+import functools
+import pickle
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, Optional, TypedDict
+
+import pytest
+
+from react_engine.tools import Tool, Toolbox, ToolExample, tool
+
+
+class Size(enum.Enum):
+    SMALL = "small"
+    LARGE = "large"
+
+
+@dataclass
+class Parcel:
+    size: Size
+    labels: set[str] = field(default_factory=set)
+    inner: Parcel | None = None
+
+
+class Address(TypedDict):
+    town: str
+    floor: int
+
+
+def google(town: str, days: int = 1):
+    """Plan a trip.
+
+    Args:
+        town (str): Where to go,
+            by name.
+        days: How long.
+
+    Returns:
+        The plan.
+    """
+
+
+def numpy(town: str, days: int = 1):
+    """Plan a trip.
+
+    Parameters
+    ----------
+    town : str
+        Where to go,
+        by name.
+    days : int, optional
+        How long.
+
+    Returns
+    -------
+    str
+    """
+
+
+def sphinx(town: str, days: int = 1):
+    """Plan a trip.
+
+    :param str town: Where to go,
+        by name.
+    :type town: str
+    :param days: How long.
+    :returns: The plan.
+    """
+
+
+@pytest.mark.parametrize("function", [google, numpy, sphinx])
+def test_docstrings_describe_the_tool_and_its_parameters(function):
+    made = tool(function)
+    assert made.name == function.__name__
+    assert made.description.startswith("Plan a trip.")
+    assert "eturns" in made.description and "town" not in made.description
+    assert made.parameters == {
+        "type": "object",
+        "properties": {
+            "town": {"type": "string", "description": "Where to go, by name."},
+            "days": {"type": "integer", "description": "How long.", "default": 1},
+        },
+        "required": ["town"],
+    }
+
+
+def test_the_function_receives_what_its_hints_name():
+    def send(
+        parcel: Parcel,
+        to: Address,
+        on: datetime.date,
+        box: tuple[int, float],
+        rates: dict[str, Size],
+        speed: Literal["slow", "fast"] = "slow",
+        copies: Annotated[Optional[int], "How many.", {"minimum": 1}] = None,  # noqa: UP045
+    ):
+        return parcel, to, on, box, rates, speed, copies
+
+    made = tool(send)
+    assert made.parameters["properties"]["copies"] == {"type": "integer", "description": "How many.", "minimum": 1}
+    arguments = made.bind(
+        {
+            "parcel": {"size": "LARGE", "labels": ["a"], "inner": {"size": "small"}},
+            "to": {"town": "Ghent", "floor": "3"},
+            "on": "2031-03-05",
+            "box": ["1", 2],
+            "rates": {"a": "small"},
+            "copies": None,
+        }
+    )
+    assert made.apply(arguments) == (
+        Parcel(Size.LARGE, {"a"}, Parcel(Size.SMALL)),
+        {"town": "Ghent", "floor": 3},
+        datetime.date(2031, 3, 5),
+        (1, 2.0),
+        {"a": Size.SMALL},
+        "slow",
+        None,
+    )
+
+
+def test_pydantic_models_are_parameters_too():
+    pydantic = pytest.importorskip("pydantic")
+    model = pydantic.create_model("Order", size=(Size, ...), count=(int, ...))
+
+    def order(item):
+        return item
+
+    order.__annotations__ = {"item": model}
+    made = tool(order)
+    assert made.apply(made.bind({"item": {"size": "small", "count": "2"}})) == model(size=Size.SMALL, count=2)
+
+
+def test_a_partial_hides_what_it_fixed():
+    def fetch(base: str, page: str, key: str, **extra: str):
+        """Fetch a page."""
+        return base + page
+
+    made = tool(functools.partial(fetch, "a/", key="s3cret"))
+    assert (made.name, made.description, list(made.parameters["properties"])) == ("fetch", "Fetch a page.", ["page"])
+    assert "s3cret" not in repr(made)
+    box = Toolbox([made])
+    assert box.call("fetch", "b").text == "a/b"
+    assert box.call("fetch", {"page": "b", "key": "other"}).kind == "bad_arguments"
+
+
+def test_methods_objects_lambdas_and_positional_parameters():
+    class Scale:
+        def __call__(self, size: Size, /):
+            """Weigh."""
+            return size.name
+
+        def twice(self, value: int, unknown: NotImported = None):  # noqa: F821
+            return value * 2
+
+    box = Toolbox([Scale(), Scale().twice, tool(lambda a, b=1: a + b, name="add")])
+    assert box["Scale"].description == "Weigh."
+    assert box.call("Scale", "small").text == "SMALL"
+    assert box.call("twice", "4").text == "8"
+    assert box.call("add", {"a": 1, "b": "2"}).text == "3"
+
+
+def test_the_decorator_takes_options_and_leaves_the_function_callable():
+    @tool(name="天气.now-v2", timeout=None, examples=[{"question": "Q?", "input": "x", "output": 3}])
+    def shout(text: str):
+        return text.upper()
+
+    assert (shout("a"), shout.name, shout.timeout) == ("A", "天气.now-v2", None)
+    assert shout.examples == (ToolExample("Q?", "x", "3"),)
+
+
+def test_an_explicit_schema_gives_its_defaults():
+    schema = {"properties": {"a": {"type": "integer"}, "b": {"type": "integer", "default": 5}}, "required": ["a"]}
+    assert Toolbox([tool(lambda a, b: a + b, name="add", parameters=schema)]).call("add", "2").text == "7"
+
+
+def needs_an_object(connection: pickle.Pickler):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: tool(lambda x: x), "name='my_tool'"),
+        (lambda: tool(google, name="a\nb"), "can't be a tool's name"),
+        (lambda: tool(google, timeout=0), "timeout must be a positive"),
+        (lambda: tool(google, examples=["Ghent"]), "list of dicts"),
+        (lambda: tool(google, examples=[ToolExample("?", {"city": "x"}, "")]), "example's input"),
+        (lambda: tool(needs_an_object), "parameter 'connection'"),
+        (lambda: tool("name"), "options go by name"),
+        (lambda: tool(Clock.wait), "needs its object"),
+    ],
+)
+def test_mistakes_are_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
+
+
+class Clock:
+    def wait(self):
+        pass
+
+
+def test_a_used_tool_survives_cloudpickle():
+    cloudpickle = pytest.importorskip("cloudpickle")
+    box = Toolbox([tool(lambda size: size, name="echo"), Tool("bare", "", {})])
+    outcome = box.call("echo", "x")
+    assert pickle.loads(cloudpickle.dumps(box)).call("echo", "y").text == "y"
+    assert pickle.loads(pickle.dumps(outcome)) == outcome
