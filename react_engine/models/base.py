@@ -77,6 +77,10 @@ class Model(ABC):
 
     name: str  # as given to `load_model`; never holds a key
 
+    def prepare(self, deadline: float | None = None) -> Generator[Retry, None, None]:
+        """Optional: get ready for `abilities` within a deadline, and tell of each wait, as for a server's start."""
+        yield from ()
+
     def abilities(self) -> Abilities:
         """May load the model or ask the server, the first time. Cheap after that."""
         return Abilities()

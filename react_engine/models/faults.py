@@ -47,8 +47,8 @@ class NotFound(Refused):
 def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoint, route: str) -> ModelError:
     """The error for an HTTP status and its body, or for an error event in a stream, whose status is 200."""
     error = (body.get("error") or body) if isinstance(body, dict) else body
-    with suppress(TypeError, ValueError, KeyError):
-        error = json.loads(error)["error"]  # Ollama hands on its runner's error as a string
+    with suppress(TypeError, ValueError, KeyError, RecursionError):
+        error = json.loads(str(error))["error"]  # Ollama hands on its runner's error as a string
     fields = error if isinstance(error, dict) else {"message": error}
     said = endpoint.quote(str(fields.get("message") or fields.get("detail") or error or "no reason given"))
     codes = f"{fields.get('code')} {fields.get('type')}"

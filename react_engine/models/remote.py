@@ -14,7 +14,7 @@ from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, Mod
 from .faults import NotFound, Passing, Refused, StaysDown
 from .framing import NAMED, PLAIN, ChatFormat, without_system
 from .reply import ReplyReader
-from .retrying import retried, retrying
+from .retrying import quietly, retrying
 from .settings import Settings
 from .transport import Client, Json
 
@@ -50,7 +50,7 @@ class RemoteModel(Model):
         self._server: Server | None = None
         self._refused: set[str] = set()
         self._reasons = False
-        self._starts_in_reasoning = False  # by a template that we can't see
+        self._starts_in_reasoning: bool | None = None  # as replies have shown, where the format can't tell us
 
     @abstractmethod
     def _inspect(self, until: float) -> Server: ...
@@ -72,8 +72,12 @@ class RemoteModel(Model):
     def __repr__(self) -> str:
         return f"<{self.name} at {self._client.endpoint.origin}>"
 
+    def prepare(self, deadline: float | None = None) -> Generator[Retry, None, None]:
+        if self._server is None:
+            yield from self._meeting(deadline)
+
     def abilities(self) -> Abilities:
-        return self._abilities(self._server or retried(self._meet, self._settings))
+        return self._abilities(self._server or quietly(self._meeting(None)))
 
     def _abilities(self, server: Server) -> Abilities:
         reasons_first = server.format.opens_reasoning or (server.chat and (server.reasons or self._reasons))
@@ -86,7 +90,7 @@ class RemoteModel(Model):
         )
 
     def identity(self) -> dict[str, Any]:
-        server = retried(self._meet, self._settings)  # afresh, since the server may have been given another model
+        server = quietly(self._meeting(None))  # afresh, since the server may have been given another model
         return {
             "name": self.name,
             "weights": server.weights or self._client.endpoint.origin,
@@ -104,6 +108,13 @@ class RemoteModel(Model):
             raise ModelError(f"{error}{fix}{self._list_models()}") from None
         yield last
 
+    def _meeting(self, deadline: float | None) -> Generator[Retry, None, Server]:
+        def attempt(until: float) -> Generator[Retry, None, Server]:
+            yield from ()
+            return self._meet(until)
+
+        return retrying(attempt, self._settings, deadline)
+
     def _meet(self, until: float) -> Server:
         with self._expecting_protocol():
             server = self._inspect(until)
@@ -119,7 +130,8 @@ class RemoteModel(Model):
         server = self._server or self._meet(until)
         while True:
             had_room = self._reasons or server.reasons or server.format.opens_reasoning
-            route, body, reader = self._prepare(server, request, had_room)
+            route, body, reader = self._compose(server, request, had_room)
+            guessed = reader.still_reasoning and (server.chat or not server.format.opens_reasoning)
             try:
                 last = yield from self._read(route, body, reader, until)
             except Refused as refusal:
@@ -130,15 +142,15 @@ class RemoteModel(Model):
             self._reasons |= reasoned
             if reasoned and not had_room and (last.finish == "length" or not reader.has_text):
                 yield replace(last, finish=None)
-                yield Retry("the model reasons first, so it is given room for that")
-            elif self._starts_in_reasoning and last.finish == "stop" and reader.still_reasoning:
+                yield Retry("The model reasons first, so it is given room for that.")
+            elif guessed and last.finish == "stop" and reader.still_reasoning:
                 self._starts_in_reasoning = False
                 yield replace(last, finish=None)
-                yield Retry("the model replied without reasoning first")
+                yield Retry("The model replied without reasoning first.")
             else:
                 return _unless_context_full(last, request, server)
 
-    def _prepare(self, server: Server, request: Request, reasons: bool) -> tuple[str, Json, ReplyReader]:
+    def _compose(self, server: Server, request: Request, reasons: bool) -> tuple[str, Json, ReplyReader]:
         grammar = request.grammar if self._abilities(server).grammar else None
         may_reason = not grammar and (server.chat or not request.prompt.reply_start)
         if server.chat:
@@ -157,7 +169,10 @@ class RemoteModel(Model):
             sent = replace(sent, stop=(), max_tokens=request.max_tokens + room)
         route, body = self._request(server, sent, prompt)
         body = {field: value for field, value in body.items() if value not in (None, []) and field not in self._refused}
-        opened = may_reason and (self._starts_in_reasoning or (server.format.opens_reasoning and not server.chat))
+        opened = server.format.opens_reasoning
+        if self._starts_in_reasoning is not None and (server.chat or not opened):
+            opened = self._starts_in_reasoning
+        opened &= may_reason or not (grammar or server.format.opens_reasoning)
         return route, body, ReplyReader(stop, request.max_tokens, opened=opened, quoted="</think>" in text)
 
     def _read(self, route: str, body: Json, reader: ReplyReader, until: float) -> Generator[Chunk | Retry, None, Chunk]:
@@ -166,7 +181,8 @@ class RemoteModel(Model):
                 last = yield from reader.read(self._chunks(events))
         finally:  # The caller often stops reading early.
             self._reasons |= reader.reasoned
-            self._starts_in_reasoning |= reader.unopened
+            if reader.unopened:
+                self._starts_in_reasoning = True
         if last is None:
             raise Passing(f"the reply from {self._client.endpoint.origin} ended early")
         return last
@@ -183,7 +199,7 @@ class RemoteModel(Model):
             raise refusal
         self._refused.add(field)
         _log.info("%s; doing without %s", refusal, field)
-        return f"the server refuses `{field}`, so we do without it"
+        return f"The server refuses `{field}`, so we do without it."
 
     def _list_models(self) -> str:
         with suppress(ModelError), self._expecting_protocol():

@@ -31,10 +31,13 @@ class ReplyReader:
         """Yields all but the last chunk, and returns that one, or None if `chunks` never finished."""
         for chunk in chunks:
             self._held += chunk.text
+            if chunk.reasoning:  # the server sets it apart itself
+                self.still_reasoning = False
             if self._finds_unopened_reasoning():
                 if self.has_text:
-                    yield Retry("the text so far was the model's reasoning")
-                self.unopened, self.still_reasoning, self.has_text = True, True, False
+                    yield Retry("The text so far was the model's reasoning.")
+                self.unopened = self.reasoned = self.still_reasoning = True
+                self.has_text = False
                 self._pieces = self._bytes = 0
             reasoning = chunk.reasoning + self._take_reasoning(chunk.finish is not None)
             self.reasoned |= bool(reasoning.strip())

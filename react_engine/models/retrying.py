@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from .base import Chunk, DeadlinePassed, ModelError, Retry
+from .base import DeadlinePassed, ModelError, Retry
 from .faults import Passing, StaysDown
 from .settings import Settings
 
 T = TypeVar("T")
+Y = TypeVar("Y")
 
 _LONGEST_RETRY_AFTER = 120.0
 _log = logging.getLogger(__name__)
@@ -19,8 +20,8 @@ _jitter = random.SystemRandom()  # leaves the user's seeded generator alone
 
 
 def retrying(
-    attempt: Callable[[float], Generator[Chunk | Retry, None, T]], settings: Settings, deadline: float | None
-) -> Generator[Chunk | Retry, None, T]:
+    attempt: Callable[[float], Generator[Y, None, T]], settings: Settings, deadline: float | None
+) -> Generator[Y | Retry, None, T]:
     """Run `attempt(until)` until it ends with no passing fault, and yield a Retry for each one that it meets."""
     deadline = math.inf if deadline is None else deadline
     give_up = time.monotonic() + settings.total_timeout
@@ -42,19 +43,13 @@ def retrying(
         if fault.retries != math.inf and counted > min(settings.retries, fault.retries or math.inf):
             raise StaysDown(f"{fault} (gave up after {faults} {'tries' if faults > 1 else 'try'})")
         _log.info("%s; trying again in %.1f s", fault, wait)
-        yield Retry(str(fault), wait)
+        yield Retry(f"{str(fault).rstrip('.')}.", wait)
         time.sleep(max(0, min(wait, deadline - time.monotonic())))
     raise DeadlinePassed("the time ran out before the model's reply was complete")
 
 
-def retried(ask: Callable[[float], T], settings: Settings) -> T:
-    """The same for a plain call."""
-
-    def attempt(until: float) -> Generator[Chunk | Retry, None, T]:
-        yield from ()
-        return ask(until)
-
-    tries = retrying(attempt, settings, None)
+def quietly(tries: Generator[Retry, None, T]) -> T:
+    """The result of `retrying`, for a caller that can't pass the retries on."""
     while True:
         try:
             next(tries)

@@ -1,0 +1,77 @@
+"""The agent on real models: the servers that `.ci/servers.sh` starts, and `hf:`."""
+
+import os
+
+import pytest
+from replies import ask
+
+from react_engine import Agent
+from react_engine.agent import STATUSES
+from react_engine.models import ContextOverflow, ModelError, load_model
+
+LLAMACPP, OLLAMA = "REACT_ENGINE_TEST_LLAMACPP", "REACT_ENGINE_TEST_OLLAMA"
+SERVERS = {"llamacpp:": LLAMACPP, "openai:smollm2": LLAMACPP, "openai-chat:smollm2": LLAMACPP, "ollama:smollm2": OLLAMA}
+
+
+def served(spec, variable, **options):
+    if not os.environ.get(variable):
+        pytest.skip(f"needs a real server: source .ci/servers.sh, or set {variable}")
+    return load_model(spec, base_url=os.environ[variable], **options)
+
+
+@pytest.fixture(params=SERVERS)
+def model(request):
+    return served(request.param, SERVERS[request.param])
+
+
+def get_price(product: str) -> str:
+    """Get the price of one product in the shop. The input is the product's name."""
+    if "kettle" not in product.lower():
+        raise LookupError(f"the shop has no {product}")
+    return "One kettle costs 37 dollars."
+
+
+def check_tool_call(model):
+    result = Agent(model, tools=[get_price], max_steps=3, max_tokens=64).run("How much does the kettle cost?")
+    assert ("get_price", "One kettle costs 37 dollars.") in [(step.tool, step.observation) for step in result.steps]
+    assert result.success
+    assert "37" in result.answer
+
+
+def test_agent_answers_through_a_tool(model):
+    check_tool_call(model)
+
+
+def test_cap_and_counts(model):
+    last = ask(model, "Tell a long story.", max_tokens=3).last
+    assert (last.finish, last.completion_tokens) == ("length", 3)
+    assert last.prompt_tokens > 10
+
+
+def test_long_prompt_is_refused_not_cut(model):
+    with pytest.raises(ContextOverflow):
+        ask(model, "a b " * 6000)
+
+
+@pytest.mark.parametrize("spec", list(SERVERS)[:3])
+def test_grammar_is_obeyed_and_text_arrives_whole(spec):
+    assert ask(served(spec, LLAMACPP), grammar='root ::= "你好 😀\u2028Å"').text == "你好 😀\u2028Å"
+
+
+def test_ollama_lists_its_models_for_a_missing_one():
+    with pytest.raises(ModelError, match=r"ollama pull absent.*smollm2"):
+        ask(served("ollama:absent", OLLAMA))
+
+
+@pytest.mark.real_model
+def test_instruct_model_in_the_process_answers_through_a_tool():
+    check_tool_call(load_model("hf:HuggingFaceTB/SmolLM2-135M-Instruct"))
+
+
+@pytest.mark.real_model
+def test_base_model_in_the_process_comes_to_a_named_end():
+    model = load_model("hf:openai-community/gpt2")
+    result = Agent(model, tools=[get_price], max_steps=2, max_tokens=32).run("How much does the kettle cost?")
+    assert model.identity()["chat_format"][0] == "plain"
+    assert result.status in STATUSES
+    assert result.usage.completion_tokens > 0
