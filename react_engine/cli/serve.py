@@ -1,0 +1,46 @@
+"""`react-engine serve`"""
+
+import logging
+from typing import Any
+
+import click
+
+from ..agent import Settings
+from ..gateway import Gateway, Server
+from ..gateway.access import KEY_VARIABLE
+from ..gateway.app import PARALLEL, QUEUE
+from ..gateway.server import DEFAULT_PORT
+from .failures import plain_failures
+from .options import model_from, model_option, server_options, template_option
+
+
+@click.command("serve", context_settings={"show_default": True})
+@model_option
+@server_options
+@template_option
+@click.option("--host", default="127.0.0.1", help="Any address but this machine's loopback needs a key.")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 takes a free one.")
+@click.option("--api-key", envvar=KEY_VARIABLE, show_envvar=True, help="The key that clients must send.")
+@click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="A name that clients reach us by.")
+@click.option("--parallel", type=click.IntRange(1, 256), default=PARALLEL, help="Requests at the model at once.")
+@click.option("--queue", type=click.IntRange(0, 1024), default=QUEUE, help="Requests that may wait for it.")
+@click.option("--system", "instructions", default="", help="Instructions to put before each client's own.")
+@click.option("--temperature", default=Settings.temperature, help="For a request that sets none.")
+@click.option("--max-tokens", default=Settings.max_tokens, help="For a request that sets none.")
+@click.option("--max-corrections", default=Settings.max_corrections, help="For a reply's format, and for arguments.")
+@click.option("--redraws", default=Settings.redraws, help="New draws for a step that uses a value from nowhere.")
+@click.option("--grammar/--no-grammar", default=Settings.grammar, help="Hold the model to the tools' schemas.")
+@click.option("--run-timeout", type=float, help="Seconds at the model for a request.")
+@plain_failures()
+def command(port: int, **options: Any) -> None:
+    """Serve the model with OpenAI's chat API, tool calling included."""
+    source = {name: options.pop(name) for name in ("model", "base_url", "chat_format", "context_size")}
+    model = model_from(source, source["model"])
+    server = Server(Gateway(model, **options), port)
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("react_engine.gateway").setLevel(logging.INFO)
+    with server:
+        if model.name.startswith("hf:"):  # A model's server may come up after us, but missing weights never will.
+            model.abilities()
+        click.echo(f"Serving {model.name} at {server.url}", err=True)
+        server.wait()

@@ -1,0 +1,65 @@
+"""Reads JSON from a client, and names the field at fault."""
+
+import json
+from typing import Any
+
+from .errors import invalid
+
+MAX_DEPTH = 80  # leaves room for the deepest schema that a tool may have
+
+_KINDS = {str: "a string", bool: "true or false", int: "a whole number", list: "an array", dict: "an object"}
+
+
+def load_json(text: str | bytes) -> Any:
+    """Raises ValueError for what is not JSON, or is nested too deep for the code that walks it."""
+    too_deep = ValueError(f"it is nested more than {MAX_DEPTH} deep")
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(MAX_DEPTH):
+        children = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
+        level = [child for child in children if isinstance(child, dict | list)]
+    if level:
+        raise too_deep
+    return value
+
+
+class Fields:
+    """A JSON object, and its path in the request. A field that is null counts as left out."""
+
+    def __init__(self, data: Any, path: str = "") -> None:
+        if not isinstance(data, dict):
+            raise invalid(path, "must be an object")
+        self.data: dict[str, Any] = data
+        self.path = path
+
+    def where(self, name: str) -> str:
+        return f"{self.path}.{name}" if self.path else name
+
+    def optional(self, name: str, kind: type) -> Any:
+        value = self.data.get(name)
+        if value is not None and type(value) is not kind:
+            raise invalid(self.where(name), f"must be {_KINDS[kind]}")
+        return value
+
+    def required(self, name: str, kind: type) -> Any:
+        if (value := self.optional(name, kind)) is None:
+            raise invalid(self.where(name), "is required")
+        return value
+
+    def number(self, name: str, least: int, most: int) -> float | None:
+        value = self.data.get(name)
+        if value is not None and not (type(value) in (int, float) and least <= value <= most):
+            raise invalid(self.where(name), f"must be a number from {least} to {most}")
+        return value
+
+    def child(self, name: str) -> "Fields":
+        return Fields(self.optional(name, dict) or {}, self.where(name))
+
+    def children(self, name: str, most: int | None = None) -> list["Fields"]:
+        items = self.optional(name, list) or []
+        if most is not None and len(items) > most:
+            raise invalid(self.where(name), f"may hold at most {most} items")
+        return [Fields(item, f"{self.where(name)}[{index}]") for index, item in enumerate(items)]
