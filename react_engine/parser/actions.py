@@ -17,7 +17,6 @@ Outcome = Action | Finish | NoTool
 
 _LONGEST_HEAD = 200
 _BLOB_AHEAD = Cue(r"""(?:`{1,12}\w{0,20}\s{0,32})?(?:\[\s{0,16})?\{(?![\w ]{1,40}\})""")
-_INLINE_TICK = Cue(r"`(?!`)")
 _LABEL_WITHOUT_COLON = Cue(r"(?i)action[ _]input(?=\s{0,8}\{)")
 
 
@@ -26,9 +25,6 @@ def read_action(scan: Scanner, label: Mark) -> Reading[Outcome]:
     while True:
         mark = yield from scan.mark_here()
         if (mark and mark.kind == "call") or (yield from source.peek(_BLOB_AHEAD)):
-            yield from source.accept(_INLINE_TICK)
-            scan.note(*["label"] * bool(mark and mark.text == "[TOOL_CALLS]"))
-            source.pos += len("[TOOL_CALLS]") * bool(mark and mark.text == "[TOOL_CALLS]")
             return (yield from read_blob(scan, announced=True)) or NoTool.NONE
         if mark is None or mark.kind in ("blob", "role_name"):
             break
@@ -42,7 +38,7 @@ def read_action(scan: Scanner, label: Mark) -> Reading[Outcome]:
         elif mark.kind == "half":
             break
         else:
-            return NoTool.NONE
+            return NoTool.EMPTY
         scan.take(mark)
     if "\n" in source.slice(label.start, source.pos):
         scan.note("name_on_next_line")
@@ -69,20 +65,21 @@ def _read_named(scan: Scanner) -> Reading[Outcome]:
 def _is_call(scan: Scanner, head: str, opener: str) -> bool:
     """Whether the bracket after `head` holds an input, rather than part of a name or its decoration."""
     tools, loose = scan.tools, loosely(head)
-    if not loose or any(loosely(tool).startswith(loose + opener) for tool in tools or () if opener in tool):
-        return False
+    longer = [tool for tool in tools or () if opener in tool and loosely(tool).startswith(loose + opener)]
     if matching(head, tools or ()) or is_final(head, tools):
-        return True
+        return not any(tool.casefold().startswith((head + opener).casefold()) for tool in longer)
+    if longer or not loose:
+        return False
     return head[-1].isalnum() or (tools is None and re.fullmatch(r"[\w.-]+", undecorated(head)) is not None)
 
 
 def _read_call(scan: Scanner, head: str, opener: str) -> Reading[Outcome]:
     source = scan.source
     tool = resolve(scan, head.strip())
-    if tool is NoTool.NONE:
-        return tool
     if tool is NoTool.FINAL:
         return final((yield from read_bracketed_answer(scan, opener)))
+    if isinstance(tool, NoTool):
+        return tool
     value, is_literal = yield from read_bracketed(scan, opener)
     attached = not head[-1].isspace()
     if is_literal or (opener == "[" and attached):
@@ -132,9 +129,10 @@ def _next_label(scan: Scanner) -> Reading[Mark]:
     )
     if colonless or is_code or (yield from source.skip_space()) == "{":
         return Mark("action_input", start, colonless[0] if colonless else "", plain=False)
-    prose = Draft()
+    prose, is_thought = Draft(), False
     mark = mark or (yield from scan.next_mark(prose.add))
-    while not (mark.is_label or mark.kind in ENDINGS):
+    while mark.kind == "thought" or not (mark.is_label or mark.kind in ENDINGS):
+        is_thought |= mark.kind == "thought"  # The input may still follow it.
         if mark.kind == "half":
             raise cut_off("a label")
         if mark.kind == "think":
@@ -144,10 +142,10 @@ def _next_label(scan: Scanner) -> Reading[Mark]:
         mark = yield from scan.next_mark(prose.add)
     if prose.parts and mark.kind == "action_input":
         scan.note("text_after")
-    elif prose.parts and (source.slice(end, start).count("\n") < 2 or "Action Input".startswith(str(prose))):
-        if any(label.casefold().startswith(str(prose).strip("*#- ").casefold()) for label in scan.words.roles):
+    elif (words := str(prose).strip("*#=- ").casefold()) and not is_thought:
+        if any(label.casefold().startswith(words) for label in scan.words.roles):
             raise cut_off("a label")
-        if not re.fullmatch(r"[-=*]+", str(prose)):
+        if source.slice(end, start).count("\n") < 2:  # With no blank line before it, it may be the input.
             raise _unlabelled_input()
     return mark
 

@@ -14,7 +14,7 @@ _BLOB = (
     r"""\s{0,32}["'](?:action_input|arguments)["']"""
 )
 _BLOB_AHEAD = Cue(_BLOB)
-_OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}(?:\[[^\n]{{0,200}}?\]|\((?:[\"'{{]|\w{{1,40}}=))|{_BLOB})")
+_OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}[\[(]|{_BLOB})")
 _CALL_AHEAD = Cue(r"\s{0,32}[\[{]")
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 

@@ -18,7 +18,8 @@ from .values import Unreadable, ValueReader
 _NAME_KEYS = ("action", "tool", "toolname", "name", "function")
 _INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args")
 _OTHER_KEYS = ("thought", "reasoning", "id", "type")
-_WRAPPING = Cue(r"<tool_call>|`{3,12}\w{0,20}|\[")
+_WRAPPING = Cue(r"<tool_call>|\[TOOL_CALLS\]|`{3,12}\w{0,20}|[`\[]")
+_LINE_END = Cue(r"[ \t.`\]]{0,16}(?:[\r\n<]|(?![\s\S]))")
 _STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|action\\?_input)["'”]?\s?:"""
 
 
@@ -36,22 +37,29 @@ class _BlobReader(ValueReader):
         return None
 
 
-def read_blob(scan: Scanner, *, announced: bool) -> Reading[Action | Finish | NoTool | None]:
+def read_blob(scan: Scanner, *, announced: bool, mid_line: bool = False) -> Reading[Action | Finish | NoTool | None]:
     """The step at the cursor. Unless a label or tag `announced` it, it may be other JSON, which gives None."""
     source = scan.source
     while (char := (yield from source.skip_space())) != "{":
         wrapping = yield from source.accept(_WRAPPING)
         if not wrapping:
             raise invalid_input() if char else cut_off("its action")
-        scan.fenced ^= wrapping.startswith("`")
+        scan.fenced ^= wrapping.startswith("```")
     start, reader = source.pos, _BlobReader(scan)
     try:
         blob = yield from reader.value()
     except Unreadable:
         if announced or re.search(_STEP_KEY, source.slice(start, source.pos)):
-            ran_out = not (yield from source.skip_space())
-            raise cut_off("its action") if ran_out else (yield from unreadable(scan, start, "{")) from None
+            raise (yield from unreadable(scan, start, "{")) from None
         return None
+    if mid_line and not (yield from source.peek(_LINE_END)):
+        return None  # Its sentence goes on, so it is only being talked about.
+    return _step_in(scan, blob, reader, announced)
+
+
+def _step_in(
+    scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced: bool
+) -> Action | Finish | NoTool | None:
     if isinstance(blob.get("function"), dict):
         blob = blob["function"]
     elif isinstance(blob.get("action"), dict):
@@ -63,7 +71,7 @@ def read_blob(scan: Scanner, *, announced: bool) -> Reading[Action | Finish | No
         name_key = input_key = keys["finalanswer"]
         name = name_key
     elif announced or "action" in keys or "actioninput" in keys or (name_key and input_key):
-        name = blob.get(name_key) or ""
+        name = blob.get(name_key or "") or ""
     else:
         return None
     if not isinstance(name, str):
@@ -74,13 +82,13 @@ def read_blob(scan: Scanner, *, announced: bool) -> Reading[Action | Finish | No
         return tool
     if input_key is None and any(key != name_key and loose not in _OTHER_KEYS for loose, key in keys.items()):
         raise invalid_input()  # The arguments stand beside the name, and to drop them would change the call.
-    value = blob.get(input_key)
+    value = blob[input_key] if input_key else None
     written = reader.written.get(input_key or "") or json.dumps(value, ensure_ascii=False)
-    thought = blob.get(keys.get("thought"))
+    thought = blob.get("thought")
     thought = thought if isinstance(thought, str) else ""
     if isinstance(value, str) and input_key == keys.get("arguments"):
         value = _decoded(scan, value)
-    if tool is NoTool.FINAL:
+    if isinstance(tool, NoTool):
         return Finish(final(as_answer(value, written)).answer, thought)
     return Action(tool, as_input(value, written), thought)
 

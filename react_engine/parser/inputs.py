@@ -12,9 +12,9 @@ from .source import Cue, Reading
 from .text import copy_code, leaves_open, opens_code, pass_brackets, pass_code, pass_reasoning, unquoted, without_bold
 from .values import Unreadable, ValueReader
 
-_OPERATOR = Cue(r"[ \t]{0,16}(?:[-+*/%@&|^>=]|<(?![|/｜a-z])|!=)(?<!\]\*)|\*[^*]|\.\w|\[|, ?\[")
+_OPERATOR = Cue(r"[ \t]{0,16}(?:[-+%@&|^>=]|/(?!/ [A-Za-z])|\*{1,2}+(?= ?\S)|<(?![|/｜a-z])|!=)|\.\w|\[|, ?\[")
 _TICK_BEFORE_VALUE = Cue(r"`{1,3}(?=\{|\[[\[{\"'\d])")
-_CLOSING_TICKS = Cue(r"`{1,12}|~~~")
+_CLOSING_TICKS = Cue(r"```|~~~")
 _DATA_LANGUAGES = ("", "json", "json5", "jsonc")
 _ANSWER_KEYS = ("answer", "final_answer")
 
@@ -72,9 +72,7 @@ def read_structure(scan: Scanner, opener: str, *, must_be_data: bool = True) -> 
     except Unreadable:
         if not must_be_data:
             return None
-        source.seek(start + 1)
-        first = yield from source.skip_space()
-        if opener == "[" and first not in ("{", '"', "'"):
+        if opener == "[" and not re.match(r"""\[\s*[{"']""", source.slice(start, source.pos)):
             return None
         refusal = yield from unreadable(scan, start, opener)
         written = source.slice(start, source.pos)
@@ -89,6 +87,8 @@ def read_structure(scan: Scanner, opener: str, *, must_be_data: bool = True) -> 
 
 def unreadable(scan: Scanner, start: int, opener: str) -> Reading[Refusal]:
     """The fault in the value at `start`: it is invalid if its bracket closes, and else cut off."""
+    if not (yield from scan.source.skip_space()):
+        return cut_off("its input")
     scan.source.seek(start + 1)
     return invalid_input() if (yield from pass_brackets(scan.source, opener)) else cut_off("its input")
 

@@ -56,13 +56,20 @@ _SENTENCE_START = (
 )
 _BULLETS = r"(?P<bullets>(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|#{1,6}[ \t]{0,4}){0,3})"
 _BLOB = r"""(?P<blob>(?=(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:)[\[{])"""
+_HALF_BLOB = r'\{\s{0,32}(?:"\w{0,30}"?)?'
 _SPECIAL = (
     r"<\|im_start\|>assistant|<\|start_header_id\|>assistant<\|end_header_id\|>"
     r"|<[|｜][\w▁]{1,40}[|｜]>|</?s>|<(?:end|start)_of_turn>|<eos>|<pad>"
 )
 # A tag that a sentence talks about is text.
-_TAG = rf"(?=<)(?!(?<=[A-Za-z,] )<[^\s>]{{1,44}}>(?: [a-z]|[.,;]))(?:(?P<think><think>)|(?P<unthink></think>)|(?P<special>{_SPECIAL}))"
-_FENCE = r"(?P<fence>(?P<ticks>`{3,12}|~~~)(?P<language>[A-Za-z][\w+#-]{0,19})?(?=[ \t]{0,16}(?:[\r\n]|\{|\[\{|<[|/]|(?![\s\S]))))"
+_TAG = (
+    r"(?=<)(?!(?<=[A-Za-z,] )<[^\s>]{1,44}>(?: [a-z]|[.,;]))"
+    rf"(?:(?P<think><think>)|(?P<unthink></think>)|(?P<special>{_SPECIAL}))"
+)
+_FENCE = (
+    r"(?P<fence>(?:`{3,12}|~~~)(?P<language>[A-Za-z][\w+#-]{0,19})?"
+    r"(?=[ \t]{0,16}(?:[\r\n]|\{|\[\{|<[|/]|(?![\s\S]))))"
+)
 _CODE_SPAN = r"(?P<text>(?P<span>`{1,3})[^`\n]{1,200}(?P=span)(?!`)|\\[\\\"'])"
 
 
@@ -100,9 +107,9 @@ class Vocabulary:
         )
         strong = [word for word in self.roles if word not in _WEAK]
         stops = [word for word in strong if self.roles[word] == "observation"]
-        others = [word for word in strong if word not in stops]
+        others = [word for word in strong if word not in stops] + ["<tool_call", "[TOOL_CALLS"]
         fragment = rf"(?P<fragment>\*{{0,2}}(?:{_beginnings(stops, 2) or '(*FAIL)'})(?: \d{{1,4}})?{_END})"
-        half = rf"(?P<half>\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?{_END})"
+        half = rf"(?P<half>(?:\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?|{_HALF_BLOB}){_END})"
         role_name = r"(?P<role_name>Assistant:)"
 
         self.here = Cue(rf"{_BULLETS}{label}|{_BLOB}|{role_name}")
@@ -111,7 +118,7 @@ class Vocabulary:
             rf"(?<![A-Za-z0-9])(?=\S)(?:{_LINE_START}(?:{_BULLETS}{label}|{_BLOB}|{role_name}|{fragment}|{half})"
             rf"|{_SENTENCE_START}(?:{label}|{_BLOB})|(?<=[:：] ?){_BLOB})"
             rf"|(?=[<\[`~\\\"'“”])(?:{_TAG}|(?P<call><tool_call>|\[TOOL_CALLS\])|{_FENCE}|{_CODE_SPAN}"
-            r"""|(?P<fence>(?P<ticks>`{3,12}))|(?P<quote>"{3}|'{3}|["'“”]))"""
+            r"""|(?P<fence>`{3,12})|(?P<quote>"{3}|'{3}|["'“”]))"""
         )
 
 

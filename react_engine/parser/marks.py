@@ -43,12 +43,19 @@ class Mark:
     def is_label(self) -> bool:
         return self.kind in ROLES
 
+    @property
+    def is_heading(self) -> bool:
+        return bool(self.word) and ":" not in self.text and "：" not in self.text
+
     def is_nested_under(self, own: "Mark") -> bool:
         """Whether this looks like a line of a list, of YAML or of code in the text that the label `own` began."""
         lower = self.word.islower() and not own.word.islower()
         indented = self.indent > own.indent + 1
-        bulleted = bool(self.bullets) and not own.bullets and "##" not in self.bullets
-        return bulleted or (indented and (lower or self.weak)) or (lower and (self.weak or self.mid_line))
+        if self.bullets and not own.bullets and "##" not in self.bullets:
+            return lower or self.weak or self.kind == "action" or "#" in self.bullets
+        if self.is_heading and not own.is_heading:
+            return True
+        return (indented and (lower or self.weak)) or (lower and (self.weak or self.mid_line))
 
 
 class Scanner:

@@ -12,18 +12,25 @@ from .results import Refusal
 
 class NoTool(Enum):
     FINAL = "the final answer"
-    NONE = "no action at all"
+    NONE = "a word for no action, such as `None`"
+    EMPTY = "no name at all"
 
 
 _DECORATION = " \t\r\n\xa0\u3000`*_\"'“”‘’[]()【】「」.。,，;:|"
 _LONGEST_NAME = 400
 _FINAL = {"finalanswer", "finish", "完成", "最终答案"}
-_NONE = r"(?i)(?:none|n/?a|null|nil|nothing|no[ _-](?:further )?(?:tool|action)s?|not (?:applicable|needed))(?![\w-])|(?:无|不需要|-*)$"
+_NONE = (
+    r"(?i)(?:none|n/?a|null|nil|nothing|no[ _-](?:further )?(?:tool|action)s?|not (?:applicable|needed))(?![\w-])"
+    r"|(?:无|不需要|-*)$"
+)
 # Without one of these, several words are another tool's name, such as `Google Search`.
 _SENTENCE_WORD = (
     r"(?i)\b(?:i|we|let|use|using|call|calling|run|invoke|try|execute|the|a|to|with|via|tool|function)\b|使用|调用|工具"
 )
-_NEGATION = r"(?i)\b(?:not|no|never|neither|without|cannot|dont|avoid\w*|skip\w*|stop|instead of|rather than|other than|except|unnecessary|useless)\b|n['’]t\b|[不别勿无]"
+_NEGATION = (
+    r"(?i)\b(?:not|no|never|neither|without|cannot|dont|avoid\w*|skip\w*|stop|instead of|rather than|other than|except"
+    r"|unnecessary|useless)\b|n['’]t\b|[不别勿无]"
+)
 _CLAUSE_BEFORE = r"(?is).*(?:[;.]\s|\b(?:so|but|therefore)\b|,(?= (?:I|we|let)\b)|所以)"
 _CLAUSE_AFTER = r"(?is)\b(?:to|because|since|for)\b(?!.*\bbut\b).*"
 _NOTHING_AFTER = r"(?i)\W*(?:tool|function|api|工具)?\W*(?:now|next|first|again)?\W*$|\W*(?:tool|function) to \w"

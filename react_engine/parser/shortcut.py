@@ -12,11 +12,11 @@ from .echoes import is_echo
 from .results import MAX_DEPTH, Action, Finish, Input
 
 _LONGEST = 2000
-_PLAIN = r"""[^\x00-\x1f:：<`~{\[【"“\\]"""
-_PROSE = rf"""\w{_PLAIN}*(?:(?<= )"\w{_PLAIN}*"{_PLAIN}*)*(?<!\s)"""
+_PLAIN = r"""[^\x00-\x1f:：<`~#{\[【"“\\]"""
+_PROSE = rf"""\w{_PLAIN}*(?:(?<= )"\w{_PLAIN}*"{_PLAIN}*)*(?<![\s*_])"""
 _STEP = re.compile(
-    rf"( ?)(?:(?:Thought: )?(?!_|Observ)({_PROSE})\n\n?)?"
-    rf"(?:Action: ([A-Za-z]\w*)\nAction Input: (?:(\{{.*\}})|(\w{_PLAIN}*(?<!\s)))|Final Answer: ({_PROSE}))(\n?)"
+    rf"( ?)(?:(?:Thought: )?({_PROSE})\n\n?)?"
+    rf"(?:Action: ([A-Za-z]\w*)\nAction Input: (?:(\{{.*\}})|(\w{_PLAIN}*(?<![\s*_])))|Final Answer: ({_PROSE}))(\n?)"
 )
 _NOT_A_PLAIN_NAME = re.compile(r"(?i)n_?a$|no|null|nil|f_*i_*n")
 _MAY_BE_OPEN = re.compile(r"['(]")

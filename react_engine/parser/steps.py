@@ -11,7 +11,6 @@ from .source import Cue, Reading
 from .text import empty_answer, pass_reasoning
 
 _CALL_AHEAD = Cue(r"\s{0,64}(?:[\[{`]|<tool_call>|(?![\s\S]))")
-_LINE_END = Cue(r"[ \t.`\]]{0,16}(?:[\r\n<]|(?![\s\S]))")
 
 
 class StepReader:
@@ -22,11 +21,12 @@ class StepReader:
         self.thought = Draft(scan.outbox, "thought")
         self.step_start: int | None = None
         self._label = Mark("thought", 0)
-        self._fault: Refusal | None = None  # What an empty action or answer means, if nothing makes up for it.
+        self._empty_step: NoTool | None = None  # An error, unless a later step makes up for it.
+        self._thinking = True  # False from an empty step to the next thought.
         self._stray_input = False
-        self._preamble = False
-        self._wrapped = False
-        self._blobs_from = scan.source.pos
+        self._preamble = False  # The thought so far is an observation or a question.
+        self._wrapped = False  # The open fence is around the reply, not a code block of the thought.
+        self._blobs_from = scan.source.pos  # What comes before has been tried, and is not tried twice.
 
     def read(self) -> Reading[Action | Finish]:
         scan, fresh = self.scan, True
@@ -50,13 +50,17 @@ class StepReader:
                 fresh = True
 
     def _add(self, text: str) -> None:
-        if not self._fault:
+        if self._thinking:
             self.thought.add(text)
 
     def _is_text(self, mark: Mark) -> bool:
         if mark.kind == "blob":
             return mark.start < self._blobs_from
-        if mark.kind in ("observation", "question") or (mark.kind == "action_input" and (mark.weak or self._fault)):
+        if mark.kind in ("observation", "question") or (
+            mark.kind == "action_input" and (mark.weak or self._empty_step)
+        ):
+            return True
+        if self.scan.fenced and not self._wrapped and mark.is_label and mark.word.islower():
             return True
         return mark.weak and (mark.mid_line or (bool(self.thought.parts) and self._is_listed(mark)))
 
@@ -75,17 +79,17 @@ class StepReader:
         scan.take(mark)
         if mark.kind == "thought":
             scan.take_label(mark)
-            if self._preamble and not self._fault:
+            if self._preamble and not self._empty_step:
                 scan.note("text_before")
                 self.thought.clear()
-            self._label, self._preamble = mark, False
+            self._label, self._preamble, self._thinking = mark, False, True
             self.thought.new_line()
             yield from scan.source.skip_space()
         elif mark.kind == "fence":
             scan.fenced = not scan.fenced
             if scan.fenced:
                 self._wrapped = not self.thought.parts and mark.word in ("", "text", "plaintext", "markdown")
-            if not (self._wrapped or self._fault):
+            if self._thinking and not self._wrapped:
                 (self.thought.defer if scan.fenced else self.thought.add)(mark.text)
         else:
             scan.note({"fragment": "stop_fragment", "special": "special_token"}.get(mark.kind, "text_before"))
@@ -112,24 +116,20 @@ class StepReader:
             else:
                 step = (yield from read_answer(scan, mark)) or NoTool.FINAL
         if isinstance(step, NoTool):
-            self._fault = self._fault or (missing_tool(scan.tools) if step is NoTool.NONE else empty_answer())
+            self._empty_step, self._thinking = self._empty_step or step, False
             return None
-        if step and self._fault:
-            if isinstance(step, Action) and self._fault.code == "missing_tool":
-                raise self._fault
+        if step and self._empty_step:
+            if isinstance(step, Action) and (self._empty_step is NoTool.NONE or self._stray_input):
+                raise missing_tool(scan.tools)
             scan.note("empty_step")
         return step
 
     def _read_bare_blob(self, mark: Mark) -> Reading[Action | Finish | NoTool | None]:
         scan, source = self.scan, self.scan.source
-        repairs = len(scan.repairs)
-        step = yield from read_blob(scan, announced=False)
-        # In mid-line, a blob that its sentence goes on after is only being talked about.
-        if step is None or (mark.mid_line and not (yield from source.peek(_LINE_END))):
-            del scan.repairs[repairs:]
+        step = yield from read_blob(scan, announced=False, mid_line=mark.mid_line)
+        if step is None:
             self.step_start, self._blobs_from = None, max(source.pos, mark.start + 1)
             source.seek(mark.start)
-            return None
         return step
 
     def _refuse_at_end(self, mark: Mark) -> None:
@@ -139,9 +139,9 @@ class StepReader:
             raise cut_off("a label")
         if scan.source.truncated:
             raise cut_off("its step")
-        if self._fault:
-            raise self._fault
-        if self._stray_input:
+        if self._empty_step is NoTool.FINAL:
+            raise empty_answer()
+        if self._empty_step or self._stray_input:
             raise missing_tool(scan.tools)
         if not self.thought.parts:
             raise Refusal("empty", "Your reply is empty. Write an action with its input, or the final answer.")

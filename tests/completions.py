@@ -1,0 +1,88 @@
+"""Seeded completions for the parser's property tests and its fuzzer, and the properties that every one must have."""
+
+import json
+
+from react_engine.parser import ERROR_CODES, REPAIRS, Finish, FormatError, StreamParser, parse
+
+TOOLS = ["search", "get_weather", "天气查询"]
+
+FRAGMENTS = [
+    *["Thought: ", "Action: ", "Action Input: ", "Final Answer: ", "Observation: ", "Question: ", "Answer: ", "AI: "],
+    *["\nThought: ", "\nAction: ", "\nAction Input: ", "\nFinal Answer: ", "\nObservation:", "\nQuestion: "],
+    *["Action: search\nAction Input: ", "Action: search", "Action: search[", "Action: search(", "Action: Finish["],
+    *["Action: Final Answer\nAction Input: ", "Action: None", "Tool: search\nInput: ", "[完成]", "Assistant: "],
+    *["思考：", "行动：天气查询", "\n行动输入：", "最终答案：", "观", "。", "**Action:** ", "**Final Answer: ", "**", "## "],
+    *['{"action": "search", "action_input": ', '{"action": "Final Answer", "action_input": "', '{"answer": ', '{"a": 1}'],
+    *['{"name": "search", "arguments": ', "<tool_call>", "</tool_call>", "[TOOL_CALLS] ", "<think>", "</think>"],
+    *["<|im_end|>", "</s>", "<s>", "\nObserv", "\nAction", "Final Answer", "search", "x", "the end", "it's", "a=", "e.g. "],
+    *["\n", "\n", "\n", "\n\n", "\r\n", " ", " ", "    ", " " * 70, "word " * 90, "\t", ". ", ", ", ":", "- ", "1. ", "+"],
+    *['"', '"', ' "', "'", " '", '"""', "“", "”", "`", "```", "\n```\n", "\n```", "```json\n", "```python\n", "~~~"],
+    *["{", "}", "}", "[", "]", "]", "(", ")", "\\", "\\_", "\\n", "\\ud83d", "//", "/*", "#", "_", "1", "2.5", "True"],
+    *["NaN", "1e999", "\ud800", "\x00", "\x1c", "\ufeff", "\xa0", "İ", "ſ", "ß", "---", "[1]"],
+]  # fmt: skip
+PREFIXES = [
+    "Thought:",
+    "Final Answer:",
+    "Action:",
+    "思考：",
+    "Action: Finish[",
+    "Thought: some thought\nAction:",
+    "Action: search\nAction Input:",
+    "<tool_call>",
+    '{"action": "Final Answer", "action_input":',
+]
+
+
+def jumble(random):
+    return "".join(random.choices(FRAGMENTS, k=random.randint(1, 12)))
+
+
+def some_options(random):
+    return {
+        "tools": random.choice([TOOLS, TOOLS, None]),
+        "prefix": random.choice(PREFIXES) if random.random() < 0.25 else "",
+        "in_reasoning": random.random() < 0.05,
+        "strict": random.random() < 0.1,
+    }
+
+
+def some_split(random, text):
+    longest, chunks = random.choice([1, 1, 4, 30]), []
+    while text:
+        size = random.randint(1, longest)
+        chunks.append(text[:size])
+        text = text[size:]
+    return chunks
+
+
+def meaning(result):
+    return {key: value for key, value in result.to_dict().items() if key in ("type", "tool", "input", "answer")}
+
+
+def joined(pieces):
+    """The thought and the answer that a reader of `pieces` ends up with."""
+    texts = {"thought": "", "answer": ""}
+    for piece in pieces:
+        texts = dict.fromkeys(texts, "") if piece.kind == "discard" else {**texts, piece.kind: texts[piece.kind] + piece.text}
+    return texts["thought"], texts["answer"]
+
+
+def check_properties(chunks, truncated=False, **options):
+    text = "".join(chunks)
+    result = parse(text, truncated=truncated, **options)
+    json.dumps(result.to_dict(), allow_nan=False)
+    assert 0 <= result.span[0] <= result.span[1] <= len(text)
+    assert set(result.repairs) <= set(REPAIRS)
+    if isinstance(result, FormatError):
+        assert result.code in ERROR_CODES
+        assert 0 <= result.position <= len(text)
+
+    stream, pieces, early = StreamParser(**options), [], None
+    for chunk in chunks:
+        found = stream.feed(chunk)
+        early = early or found
+        pieces += stream.take()
+    assert stream.close(truncated) == result
+    if early and (options.get("in_reasoning") or "</think>" not in text):
+        assert meaning(early) == meaning(result)
+    assert joined(pieces + stream.take()) == (result.thought, result.answer if isinstance(result, Finish) else "")
