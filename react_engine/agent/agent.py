@@ -8,6 +8,7 @@ from typing import Any
 from ..models import DEFAULT_MODEL, Model, ModelError, load_model
 from ..prompting import Exchange, Prompter, Step, Template, Transcript, load_template
 from ..tools import Tool, Toolbox, as_tools
+from .chat import Chat
 from .events import End, Event
 from .loop import loop
 from .meter import Meter
@@ -79,6 +80,10 @@ class Agent:
         run = Run(self.settings, self._toolbox, [self.model, *self.fallbacks], transcript, tuple(history), meter)
         events = _events(run, must_act)
         return self._tracer.record(run, events) if self._tracer else events
+
+    def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
+        """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
+        return Chat(self, file, **memory)
 
 
 def _events(run: Run, must_act: bool) -> Generator[Event, None, None]:

@@ -1,0 +1,168 @@
+"""What a chat knows, and its file: JSON Lines, so that a turn costs one appended line however long the chat is."""
+
+import json
+import os
+import tempfile
+import uuid
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..prompting import Exchange, Step
+from ..tools import Outcome
+from .result import Usage
+
+CONVERSATION_VERSION = 1
+_FORMAT = "react-engine conversation"
+_LONGEST_HEADER = 1000  # bytes
+
+
+@dataclass
+class Conversation:
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    turns: list[Exchange] = field(default_factory=list)  # all of them, whole
+    usage: Usage = field(default_factory=Usage)
+    window_start: int = 0  # the first turn that the model is shown
+    summary: str = ""
+    summarized: int = 0  # how many turns the summary covers
+
+
+class ConversationFile:
+    """A header, and then lines that each hold the new turns and whatever else changed. A new `id` starts afresh."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser().resolve()
+        self._stored: dict[str, Any] = {}  # the fields as the file has them
+        self._stored_turns = self._stored_bytes = 0
+
+    def exists(self) -> bool:
+        """Whether a conversation is there. Raises `ValueError` if something else is."""
+        if not self.path.exists():
+            return False
+        if not self.path.is_file():
+            raise ValueError(f"{self.path} is not a file. Name a file for the conversation.")
+        with self.path.open("rb") as file:
+            first_line = file.readline(_LONGEST_HEADER)
+        if not first_line:
+            return False
+        try:
+            header = json.loads(first_line)
+        except ValueError:
+            header = None
+        if not isinstance(header, dict) or header.get("format") != _FORMAT:
+            raise ValueError(f"{self.path} holds something other than a conversation. Name another file.")
+        if header.get("version") != CONVERSATION_VERSION:
+            raise ValueError(f"{self.path}: conversation version {header.get('version')} needs a newer react-engine.")
+        return True
+
+    def read(self) -> Conversation:
+        conversation = Conversation()
+        with self.path.open("rb") as file:
+            size = len(file.readline())
+            for number, line in enumerate(file, 2):
+                if _is_torn(line):
+                    break
+                size += len(line)
+                try:
+                    if line.strip():
+                        conversation = _updated(conversation, json.loads(line))
+                except (ValueError, TypeError, KeyError, AttributeError):
+                    raise ValueError(f"{self.path}, line {number} is damaged. Mend or remove that line.") from None
+        self._note_stored(conversation, size)
+        return conversation
+
+    def write(self, conversation: Conversation) -> None:
+        """Replaces the file in one step, so that a crash leaves either the old one or the new."""
+        self.exists()  # refuses to replace anything else
+        records = [{"format": _FORMAT, "version": CONVERSATION_VERSION}, {"id": conversation.id}]
+        records += [{"turns": [_turn_data(turn)]} for turn in conversation.turns]
+        try:
+            descriptor, temporary = tempfile.mkstemp(dir=self.path.parent, prefix=f".{self.path.name}.")
+            try:
+                with open(descriptor, "wb") as file:
+                    size = file.write(b"".join(map(_line, [*records, _fields(conversation)])))
+                    file.flush()
+                    os.fsync(descriptor)
+                os.replace(temporary, self.path)
+            finally:
+                Path(temporary).unlink(missing_ok=True)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self.path)) from None  # not the temporary file's name
+        self._note_stored(conversation, size)
+
+    def update(self, conversation: Conversation) -> None:
+        """Appends all that the file lacks, which includes what an earlier update failed to write."""
+        if not self.exists():
+            return self.write(conversation)
+        same = self._stored.get("id") == conversation.id
+        changes = {key: value for key, value in _fields(conversation).items() if not same or self._stored[key] != value}
+        turns = [_turn_data(turn) for turn in conversation.turns[self._stored_turns if same else 0 :]]
+        if not (changes or turns):
+            return
+        with self.path.open("r+b") as file:
+            file.seek(self._stored_bytes - 1)
+            last_byte, rest = file.read(1), file.read()
+            if not last_byte or b"\n" in rest:
+                raise ValueError(f"Something else has changed {self.path}, so save this chat to another file.")
+            file.truncate(file.seek(self._stored_bytes))  # a torn line goes
+            file.write((b"" if last_byte == b"\n" else b"\n") + _line({"turns": turns, **changes}))
+            size = file.tell()
+        self._note_stored(conversation, size)
+
+    def _note_stored(self, conversation: Conversation, size: int) -> None:
+        self._stored, self._stored_turns, self._stored_bytes = _fields(conversation), len(conversation.turns), size
+
+
+def _line(record: object) -> bytes:
+    return json.dumps(record, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
+
+
+def _is_torn(line: bytes) -> bool:
+    """A last line that a crash cut short."""
+    if line.endswith(b"\n"):
+        return False
+    try:
+        json.loads(line)
+    except ValueError:
+        return True
+    return False
+
+
+def _fields(conversation: Conversation) -> dict[str, Any]:
+    fields = {**vars(conversation), "usage": asdict(conversation.usage)}
+    del fields["turns"]
+    return fields
+
+
+def _turn_data(turn: Exchange) -> dict[str, Any]:
+    steps = [step.to_dict() for step in turn.steps]
+    return {"question": turn.question, "steps": steps, "thought": turn.thought, "answer": turn.answer}
+
+
+def _updated(conversation: Conversation, record: dict[str, Any]) -> Conversation:
+    if record.get("id", conversation.id) != conversation.id:
+        conversation = Conversation(_checked(record["id"], str))
+    conversation.turns += map(_turn, record.get("turns", ()))
+    if "usage" in record:
+        conversation.usage = Usage() + Usage(**record["usage"])  # the sum refuses what isn't a number
+    conversation.summary = _checked(record.get("summary", conversation.summary), str)
+    for name in ("window_start", "summarized"):  # a person may have deleted turns
+        setattr(conversation, name, min(record.get(name, getattr(conversation, name)), len(conversation.turns)))
+    return conversation
+
+
+def _turn(data: dict[str, Any]) -> Exchange:
+    question, thought = _checked(data["question"], str), _checked(data["thought"], str)
+    return Exchange(question, _checked(data["answer"], str | None), tuple(map(_step, data["steps"])), thought)
+
+
+def _step(data: dict[str, Any]) -> Step:
+    tool, observation, thought = (_checked(data[key], str) for key in ("tool", "observation", "thought"))
+    outcome = Outcome(data["outcome"], seconds=data["seconds"] or 0.0, cached=data["cached"])
+    return Step(tool, data["input"], observation, thought, outcome, data["repeated"], data["discarded"])
+
+
+def _checked(value: Any, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError
+    return value

@@ -1,0 +1,174 @@
+"""Long-term memory: turns in an SQLite file, found again by meaning with sentence embeddings and sqlite-vec."""
+
+import math
+import os
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..prompting import Exchange
+
+Embedder = Callable[[list[str]], Iterable[Iterable[float]]]
+
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+MEMORY_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"REmm", "big")
+_PROBE = "A sentence whose vector tells one embedder from another."
+
+_SCHEMA = f"""
+    CREATE TABLE embedder (probe BLOB NOT NULL);
+    CREATE TABLE turns (
+        owner TEXT NOT NULL, conversation TEXT NOT NULL, number INTEGER NOT NULL,
+        question TEXT NOT NULL, answer TEXT NOT NULL, question_vector BLOB NOT NULL, turn_vector BLOB NOT NULL
+    );
+    CREATE INDEX turns_by_owner ON turns (owner);
+    PRAGMA application_id = {_APPLICATION_ID};
+    PRAGMA user_version = {MEMORY_VERSION};
+"""
+# A turn is as near as the nearer of two vectors, since a long answer drowns what the user said. A question that was
+# put several times counts once, with its last answer. The oldest comes first, so that a correction has the last word.
+_NEAREST = """
+    SELECT question, answer FROM (
+        SELECT max(rowid) AS position, question, answer,
+            min(vec_distance_cosine(question_vector, :vector), vec_distance_cosine(turn_vector, :vector)) AS distance
+        FROM turns WHERE owner = :owner AND NOT (conversation = :conversation AND number >= :window_start)
+        GROUP BY question HAVING distance <= :farthest ORDER BY distance, position DESC LIMIT :limit
+    ) ORDER BY position
+"""
+
+
+class LongTermMemory:
+    """A file of remembered turns, which chats, threads and processes can share.
+
+    A turn belongs to its user or, with no user, to its conversation, and is recalled for nobody else. `embedder` is
+    the name of a sentence-transformers model, or a function from texts to vectors. At most `limit` turns are
+    recalled at a time, each with a cosine similarity of `threshold` or more.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        embedder: str | Embedder = DEFAULT_EMBEDDER,
+        *,
+        threshold: float = 0.25,
+        limit: int = 3,
+    ) -> None:
+        if not -1 <= threshold <= 1:
+            raise ValueError(f"threshold is a cosine similarity, from -1 to 1, not {threshold}.")
+        if limit < 1:
+            raise ValueError(f"limit must be above 0, not {limit}.")
+        self.path, self._threshold, self._limit = Path(path).expanduser(), threshold, limit
+        # Many builds of Python's own sqlite3 can't load an extension. APSW brings an SQLite that can.
+        self._apsw, extension = _optional("apsw"), _optional("sqlite_vec").loadable_path()
+        self._lock = threading.Lock()
+        if not self.path.exists():
+            self.path.touch(mode=0o600)
+        with self._plain_errors():
+            self._database = self._apsw.Connection(str(self.path))
+        try:
+            self._prepare(extension, embedder)
+        except BaseException:
+            self.close()
+            raise
+
+    def remember(self, turn: Exchange, *, conversation: str, number: int, user: str | None = None) -> None:
+        question, answer = _storable(turn.question), _storable(turn.answer or "")
+        vectors = self._vectors(question, f"{question}\n{answer}")
+        row = (_owner(user, conversation), conversation, number, question, answer, *vectors)
+        self._execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def recall(
+        self, text: str, *, conversation: str = "", user: str | None = None, window_start: float = math.inf
+    ) -> list[Exchange]:
+        """The nearest turns, less this conversation's from `window_start` on, which the model sees anyway."""
+        (vector,) = self._vectors(_storable(text))
+        scope = {"owner": _owner(user, conversation), "conversation": conversation, "window_start": window_start}
+        rows = self._execute(
+            _NEAREST, {**scope, "vector": vector, "farthest": 1 - self._threshold, "limit": self._limit}
+        )
+        return [Exchange(*row) for row in rows]
+
+    def forget(self, *, conversation: str = "", user: str | None = None) -> int:
+        """Erases all of a user's turns or, with no user, a conversation's. Returns how many there were."""
+        return len(self._execute("DELETE FROM turns WHERE owner = ? RETURNING 1", (_owner(user, conversation),)))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> "LongTermMemory":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _prepare(self, extension: str, embedder: str | Embedder) -> None:
+        self._database.set_busy_timeout(10_000)
+        self._database.enable_load_extension(True)
+        self._database.load_extension(extension)
+        self._database.enable_load_extension(False)
+        self._is_new()  # refuses a wrong file before the embedder takes its seconds to load
+        self._embed = _sentence_embedder(embedder) if isinstance(embedder, str) else embedder
+        (probe,) = self._vectors(_PROBE)
+        self._execute("PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
+        if self._is_new():
+            self._execute(f"{_SCHEMA} INSERT INTO embedder VALUES (?)", (probe,))
+        self._execute("COMMIT")
+        ours, theirs = array("f", probe), array("f", self._execute("SELECT probe FROM embedder")[0][0])
+        if len(ours) != len(theirs) or math.dist(ours, theirs) > 0.05 * math.hypot(*ours):
+            raise ValueError(f"{self.path} was written with another embedder. Use that one, or name another file.")
+
+    def _is_new(self) -> bool:
+        ((application, version, tables),) = self._execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
+        )
+        if application != _APPLICATION_ID and (application or tables):
+            raise self._wrong_file()
+        if application and version != MEMORY_VERSION:
+            raise ValueError(f"{self.path}: memory version {version} needs a newer react-engine.")
+        return not application
+
+    def _vectors(self, *texts: str) -> list[bytes]:
+        with self._lock:  # a tokenizer is not safe between threads
+            return [array("f", vector).tobytes() for vector in self._embed(list(texts))]
+
+    def _execute(self, sql: str, values: Any = None) -> list[tuple[Any, ...]]:
+        with self._lock, self._plain_errors():
+            return list(self._database.execute(sql, values))
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except self._apsw.NotADBError:
+            raise self._wrong_file() from None
+        except self._apsw.Error as error:
+            raise OSError(f"The long-term memory in {self.path} can't be used: {error}.") from None
+
+    def _wrong_file(self) -> ValueError:
+        return ValueError(f"{self.path} holds something other than long-term memory. Name another file.")
+
+
+def _owner(user: str | None, conversation: str) -> str:
+    if user is None and not conversation:
+        raise ValueError("Name the user or the conversation that the memories belong to.")
+    return f"conversation:{conversation}" if user is None else f"user:{user}"
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()
+
+
+def _sentence_embedder(name: str) -> Embedder:
+    model = _optional("sentence_transformers").SentenceTransformer(name, device="cpu")
+    return lambda texts: model.encode(texts, show_progress_bar=False)
+
+
+def _optional(module: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ValueError(f'Long-term memory needs {module}: run pip install ".[memory]" in the checkout.') from error

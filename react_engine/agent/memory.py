@@ -1,0 +1,130 @@
+"""What the model is shown of a conversation: a window of its last turns, a summary, and turns recalled by meaning."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..models import ModelError
+from ..prompting import Exchange, Transcript, estimate_tokens
+from .conversation import Conversation
+from .draw import notice
+from .events import Yielding
+from .meter import Meter
+from .summary import NoSummary, write_summary
+
+if TYPE_CHECKING:
+    from .agent import Agent
+
+_FIXED_SHARE = 0.6  # past this, a run leaves out examples and tools
+_LONGEST_NOTE = 400  # tokens, for the summary and for the recalled turns
+
+
+class Memory:
+    """Shares out the context that the template leaves: half for the window, and an eighth for each kind of note."""
+
+    def __init__(self, agent: "Agent", window: int | None) -> None:
+        self._agent, self._template = agent, agent.template
+        context = _context_size(agent)
+        room = context - min(agent.settings.max_tokens, context // 4)
+        self._free = room - min(agent.prompter.size, int(room * _FIXED_SHARE))
+        self._window = min(window or self._free // 2, self._free * 3 // 4)
+        self._note = min(self._free // 8, _LONGEST_NOTE)
+        self._size_with_no_turn = Transcript(agent.prompter, "").size
+        self._sizes: dict[int, int] = {}  # by the turn's number
+
+    def slide(self, conversation: Conversation) -> Yielding[list[Exchange]]:
+        """The turns to show. A full window drops half of itself, so that the prompt's start seldom changes."""
+        turns, start = conversation.turns, conversation.window_start
+        self._sizes = {n: self._sizes.get(n) or self._size(turns[n]) for n in range(start, len(turns))}
+        size = sum(self._sizes.values())
+        if size <= self._window:
+            return turns[start:]
+        while size > self._window // 2 and start < len(turns) - 1:
+            size -= self._sizes[start]
+            start += 1
+        count, conversation.window_start = start - conversation.window_start, start
+        if count:
+            yield notice("context", f"The oldest {count} turn(s) left the model's window.")
+        if size <= self._window:
+            return turns[start:]
+        yield notice("context", "The last turn is too long for the model's window, so it is shown shortened.")
+        return [self._squeezed(turns[-1])]
+
+    def summarize(self, conversation: Conversation, meter: Meter) -> Yielding[None]:
+        """At most one call a turn. Turns that it leaves out, or fails on, wait for the next."""
+        waiting = range(conversation.summarized, conversation.window_start)
+        if not waiting:
+            return
+        block: list[Exchange] = []
+        room, wording = self._free * 3 // 4, estimate_tokens(self._summary_prompt("", []))
+        for number in waiting:
+            turn = self._quoted(conversation.turns[number], self._free // 2)
+            room -= estimate_tokens(self._summary_prompt("", [turn])) - wording
+            if block and room < 0:
+                break
+            block.append(turn)
+        prompt = self._summary_prompt(self._clipped(conversation.summary, self._note), block)
+        try:
+            summary = write_summary(self._agent, prompt, self._note, meter)
+        except NoSummary as failure:
+            yield notice("context", f"The summary was not updated, and the next turn will try again. {failure}")
+        else:
+            conversation.summary = self._clipped(summary, self._note)
+            conversation.summarized += len(block)
+
+    def notes(self, summary: str, recalled: Sequence[Exchange]) -> str:
+        """The text to show before the question."""
+        parts = []
+        if summary:
+            parts.append(self._template.block("summary", summary=self._clipped(summary, self._note)))
+        if recalled:
+            quoted = [self._quoted(turn, self._note // len(recalled)) for turn in recalled]
+            parts.append(self._template.block("recalled", exchanges=quoted))
+        return "\n".join(parts)
+
+    def _summary_prompt(self, summary: str, turns: Sequence[Exchange]) -> str:
+        return self._template.block("summarize", summary=self._template.defuser.defuse(summary), exchanges=turns)
+
+    def _size(self, turn: Exchange) -> int:
+        return Transcript(self._agent.prompter, "", [turn]).size - self._size_with_no_turn
+
+    def _squeezed(self, turn: Exchange) -> Exchange:
+        """Within the window: the words come first, and then as many of the last steps as fit."""
+        turn = replace(self._within(turn, self._window * 3 // 4), thought="")
+        while turn.steps and self._size(turn) > self._window:
+            turn = replace(turn, steps=turn.steps[1:])
+        return turn
+
+    def _quoted(self, turn: Exchange, tokens: int) -> Exchange:
+        """For a block that quotes it. A turn that was cut short has only its last result to stand for an answer."""
+        answer = turn.steps[-1].observation if turn.answer is None and turn.steps else turn.answer
+        turn, defuse = self._within(Exchange(turn.question, answer), tokens), self._template.defuser.defuse
+        return Exchange(defuse(turn.question), defuse(turn.answer or ""))
+
+    def _within(self, turn: Exchange, tokens: int) -> Exchange:
+        """The question and the answer get half each, and either may use what the other leaves."""
+        question = self._clipped(turn.question, max(tokens // 2, tokens - estimate_tokens(turn.answer or "")))
+        answer = turn.answer and self._clipped(turn.answer, max(tokens // 2, tokens - estimate_tokens(question)))
+        return replace(turn, question=question, answer=answer)
+
+    def _clipped(self, text: str, tokens: int) -> str:
+        if (size := estimate_tokens(text)) <= tokens:
+            return text
+        kept = len(text)
+        while size > tokens and kept:
+            kept = min(kept * tokens // size, kept - 1)
+            mark = self._template.block("shortened", count=len(text) - kept)
+            clipped = f"{text[: kept - kept // 4]} {mark} {text[len(text) - kept // 4 :]}"
+            size = estimate_tokens(clipped)
+        return clipped
+
+
+def _context_size(agent: "Agent") -> int:
+    """That of the first model that can be reached."""
+    *models, last = agent.model, *agent.fallbacks
+    for model in models:
+        try:
+            return model.abilities().context_size
+        except ModelError:
+            continue
+    return last.abilities().context_size
