@@ -1,0 +1,178 @@
+"""`react-engine compare`"""
+
+import json
+import os
+import shlex
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+
+from ..compare import SCORERS, Comparison, compare
+from ..compare.results import figure, p_text
+from ..compare.runner import Progress as OnProgress
+from ..models import DEFAULT_MODEL
+from .failures import plain_failures
+from .options import MODEL_HELP, model_from, server_options, setting_options, settings_from, tool_options, tools_from
+from .terminal import printable
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+
+
+@click.command("compare")
+@click.argument("tasks")
+@click.option(
+    "--template", multiple=True, help="A name or a file; give it once for each. By default, all shipped ones."
+)
+@click.option("--model", multiple=True, metavar="MODEL[@URL]", help=f"{MODEL_HELP} Give it once for each.")
+@server_options
+@tool_options
+@click.option("--out", default="comparison", show_default=True, metavar="DIR", help="For stored runs and the report.")
+@click.option(
+    "--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION. By default, the task file's correct(), or contains."
+)
+@click.option("--group-by", metavar="FIELD", help="The field that related tasks share, if it is not `group`.")
+@click.option("--repeats", type=click.IntRange(min=1), default=1, help="Runs of each task, each with its own seed.")
+@click.option("--workers", type=click.IntRange(min=1), help="Runs at a time.")
+@click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+@click.option("--depends-on", multiple=True, metavar="PATH", help="Data that the tools read. A change means new runs.")
+@setting_options
+@click.option("--no-correction", is_flag=True, help="Never ask again: no corrections and no redraws.")
+@click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
+@plain_failures()
+def command(tasks: str, as_json: bool, **options: Any) -> None:
+    """Tell which template or model solves more of TASKS, a JSON Lines, JSON, CSV or Python file.
+
+    Each run is stored as it ends. If the command is stopped, the same command goes on from there.
+    """
+    specs = options["model"] or [os.environ.get("REACT_ENGINE_MODEL") or DEFAULT_MODEL]
+    if twice := [spec for spec in specs if specs.count(spec) > 1]:
+        raise ValueError(f"The model {twice[0].partition('@http')[0]} is given twice.")
+    addressed = (spec.partition("@http") for spec in specs)
+    models = [model_from(options, spec, f"http{address}" if at else None) for spec, at, address in addressed]
+    settings = settings_from(options, models)
+    if options["no_correction"]:
+        settings.update(max_corrections=0, redraws=0)
+    server_files = [word for line in options["mcp"] for word in shlex.split(line) if os.path.isfile(word)]
+    with _cluster(options["dask"]) as (executor, slots), progress_bar() as progress:
+        comparison = compare(
+            tasks,
+            options["template"],
+            models,
+            tools_from(options),
+            out=options["out"],
+            repeats=options["repeats"],
+            workers=options["workers"] or slots,
+            executor=executor,
+            scorer=options["scorer"],
+            group_by=options["group_by"],
+            depends_on=[*options["depends_on"], *server_files],
+            progress=progress,
+            **settings,
+        )
+    if as_json:
+        click.echo(json.dumps(comparison.to_dict()))
+    else:
+        _show(comparison)
+    for note in comparison.notes:
+        click.echo(f"Note: {printable(note)}", err=True)
+    click.echo(f"Report: {comparison.report}", err=True)
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]]:
+    """The executor, and how many runs keep it busy."""
+    if not address:
+        yield None, None
+        return
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ValueError('--dask needs Dask: run pip install ".[dask]" in the checkout.') from None
+    with Client(address, timeout=10) as client:
+        try:
+            yield client.get_executor(pure=False), 2 * sum(client.nthreads().values()) or None
+        except KilledWorker:
+            raise ValueError("A run keeps killing Dask's workers: see their logs. The other runs are kept.") from None
+
+
+@contextmanager
+def progress_bar() -> Iterator[OnProgress]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), "runs,", TimeRemainingColumn(), "left"
+    bar = Progress(*columns, console=console, speed_estimate_period=3600, transient=True)
+    logged = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal logged
+        if not bar.tasks:
+            click.echo(f"{total:,} runs" + (f", of which {done:,} are already stored." if done else "."), err=True)
+            bar.add_task("", total=total, completed=done)
+            if console.is_terminal:
+                bar.start()
+        bar.update(bar.task_ids[0], completed=done)
+        if not console.is_terminal and time.monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
+            logged, left = time.monotonic(), bar.tasks[0].time_remaining
+            click.echo(f"{done:,}/{total:,} runs" + (f", {timedelta(seconds=left)} left" if left else ""), err=True)
+
+    try:
+        yield show
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _show(comparison: Comparison) -> None:
+    ranked = comparison.ranked
+    click.secho(printable(comparison.verdict), bold=True)
+    _table(
+        ["", "solved", "95% interval", "wrong", "no answer", "server failed"],
+        [
+            [
+                s.name,
+                f"{s.solved}/{s.total} {s.rate:4.0%}",
+                f"{s.low:.0%} to {s.high:.0%}",
+                s.wrong,
+                s.unanswered,
+                s.failed,
+            ]
+            for s in ranked
+        ],
+    )
+    _table(
+        ["steps", "well formed", "repaired", "corrected", "unreadable", "redraws"],
+        [[each.name, *each.steps.values(), each.redraws] for each in ranked],
+    )
+    _table(
+        ["per solved task", "tool calls", "tokens", "seconds", "cost"],
+        [[each.name, *map(figure, each.per_solved.values())] for each in ranked],
+    )
+    click.echo()
+    for each in ranked:
+        click.echo(printable(f"{each.name} ended: {_counts(each.statuses)}. Errors: {_counts(each.errors)}."))
+    click.echo()
+    for pair in comparison.pairs:
+        click.echo(printable(f"{pair.b} less {pair.a}: {pair.verdict}; p {p_text(pair.p_value)}"))
+    click.echo(printable(f"Scored by {comparison.record['scorer']}."))
+
+
+def _table(headings: list[str], rows: Iterable[list[Any]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    click.echo()
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items()) or "none"

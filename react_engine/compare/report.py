@@ -1,0 +1,121 @@
+"""The report: one HTML file that needs no network, written piece by piece so that its size costs no memory."""
+
+import base64
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+from jinja2.utils import htmlsafe_json_dumps
+
+from ..agent import STATUSES
+from .plan import Job
+from .results import Comparison, Standing, figure, p_text, points
+from .tally import Mark, Tally
+
+TRANSCRIPT_BUDGET = 40_000_000  # characters
+_TASKS_IN_A_BLOCK = 50  # the page parses a block of transcripts only when one of them is opened
+
+
+@dataclass(frozen=True)
+class _Dot:
+    """In the chart of solved against tokens. `x` and `y` are shares of the axes."""
+
+    rank: int
+    standing: Standing
+    tokens: float
+    x: float
+    y: float
+    crowded: int  # earlier dots on the same spot, whose labels this one's must clear
+
+
+def render_report(comparison: Comparison, tally: Tally) -> Iterator[str]:
+    loader = jinja2.PackageLoader(__package__, "")
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(figure=figure, points=points, p_text=p_text, percent=lambda share: f"{share:.0%}")
+    style, script = (loader.get_source(environment, name)[0] for name in ("report.css", "report.js"))
+    ranked = comparison.ranked
+    columns = [comparison.templates.index(standing) for standing in ranked]
+    order = sorted(range(len(tally.plan.tasks)), key=lambda task: _interest(tally, task))
+    ticks = _token_ticks(ranked)
+    ranks = {standing.name: rank for rank, standing in enumerate(ranked, 1)}
+    pairs = sorted(comparison.pairs, key=lambda pair: sorted((ranks[pair.a], ranks[pair.b])))
+    unfolded = len(pairs) if len(pairs) <= 6 else len(ranked) - 1  # of many, the leader's
+    return environment.get_template("report.j2").generate(
+        comparison=comparison,
+        record=comparison.record,
+        ranked=ranked,
+        ranks=ranks,
+        leading_pairs=pairs[:unfolded],
+        other_pairs=pairs[unfolded:],
+        ticks=ticks,
+        dots=_dots(ranked, ticks[-1]),
+        page={"names": [each.name for each in ranked], "statuses": STATUSES, "block": _TASKS_IN_A_BLOCK},
+        rows=(_row(tally, task, columns) for task in order),
+        blocks=_transcript_blocks(tally, order, columns),
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _shares(tally: Tally, task: int) -> list[float]:
+    """Of its scored runs, the share that each candidate solved."""
+    every = (tally.marks(candidate, task) for candidate in range(len(tally.standings)))
+    return [marks.count(Mark.SOLVED) / scored for marks in every if (scored := len(marks) - marks.count(Mark.FAILED))]
+
+
+def _interest(tally: Tally, task: int) -> float:
+    """Lowest for the most even disagreements, then for tasks that nobody solved."""
+    shares = _shares(tally, task) or [0.0]
+    mean = sum(shares) / len(shares)
+    return -sum((share - mean) ** 2 for share in shares) if len(set(shares)) > 1 else mean
+
+
+def _row(tally: Tally, position: int, columns: Sequence[int]) -> list[Any]:
+    task = tally.plan.tasks[position]
+    marks = ["".join(map(str, tally.marks(candidate, position))) for candidate in columns]
+    return [task.id, task.group, task.question, task.answer, marks, len(set(_shares(tally, position))) > 1]
+
+
+def _transcript_blocks(tally: Tally, order: Sequence[int], columns: Sequence[int]) -> Iterator[str]:
+    def shown(job: Job) -> list[Any]:
+        run = tally.store.get(tally.plan.key(job))
+        tokens = run.prompt_tokens + run.completion_tokens
+        return [run.status, run.reply, run.failure, tokens, round(run.seconds, 1), run.transcript]
+
+    repeats, left = range(tally.plan.repeats), TRANSCRIPT_BUDGET
+    for start in range(0, len(order), _TASKS_IN_A_BLOCK):
+        tasks = order[start : start + _TASKS_IN_A_BLOCK]
+        runs = [[[shown(Job(column, task, repeat)) for repeat in repeats] for column in columns] for task in tasks]
+        block = htmlsafe_json_dumps(runs, separators=(",", ":"))
+        yield block
+        if (left := left - len(block)) <= 0:
+            return
+
+
+def _tokens_a_run(standing: Standing) -> float:
+    return (standing.spent["tokens"] or 0) / max(standing.total, 1)
+
+
+def _token_ticks(standings: Sequence[Standing]) -> list[int]:
+    """Round numbers from 0 to past the largest."""
+    top = max(10.0, 1.1 * max(map(_tokens_a_run, standings)))
+    unit = 10 ** math.floor(math.log10(top / 5))
+    step = next(unit * times for times in (1, 2, 5, 10) if unit * times * 5 >= top)
+    return [step * number for number in range(math.ceil(top / step) + 1)]
+
+
+def _dots(ranked: Sequence[Standing], most_tokens: int) -> list[_Dot]:
+    dots: list[_Dot] = []
+    for rank, standing in enumerate(ranked, 1):
+        if standing.total:
+            tokens = _tokens_a_run(standing)
+            x, y = tokens / most_tokens, standing.rate
+            crowded = sum(abs(dot.x - x) < 0.03 and abs(dot.y - y) < 0.06 for dot in dots)
+            dots.append(_Dot(rank, standing, tokens, x, y, crowded))
+    return dots

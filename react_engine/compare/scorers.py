@@ -1,0 +1,100 @@
+"""Ways to decide whether a reply gives the known answer."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from decimal import Decimal
+
+import regex
+
+from ..tools import import_file
+
+Scorer = Callable[[str, str], bool]
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+# Figures are taken whole, with their sign and all that joins their digits, so that 58 is not in -58, 58.5 or 1:58.
+_TOKEN = regex.compile(
+    rf"(?P<sign>(?<!{_LETTER}|[\d%)-])-\p{{Sc}}?)?(?P<figure>(?:(?<![\w.])\.)?\d+(?:[.,:/]\d+)*(?:e[+-]?\d{{1,3}}\b)?)"
+    rf"|[{_UNSPACED}]|{_LETTER}(?:{_LETTER}|\d)*(?:\+\+|#)?",
+    regex.V1,
+)
+_NUMBER = regex.compile(r"(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?")
+_YES_OR_NO = regex.compile(r"^\W*(yes|no)\b(?! (?:idea|answer|result|information))|\b(yes|no)\W*?(?:[,.!]|$)")
+_ARTICLES = ("a", "an", "the")
+
+_Token = str | Decimal
+
+
+def contains(reply: str, answer: str) -> bool:
+    """The reply holds the answer as whole words or numbers."""
+    said, wanted = _tokens(reply), _without_article(_tokens(answer))
+    if wanted in (["yes"], ["no"]):  # "I have no idea" is not a no
+        found = _YES_OR_NO.search(reply.casefold())
+        return bool(found and wanted[0] in found.groups())
+    if not wanted:
+        return answer.strip() in reply.split()
+    return any(said[start : start + len(wanted)] == wanted for start in range(len(said)))
+
+
+def exact(reply: str, answer: str) -> bool:
+    """The same, but for case, punctuation, a leading article and the spelling of numbers."""
+    wanted = _without_article(_tokens(answer))
+    return _without_article(_tokens(reply)) == wanted if wanted else reply.strip() == answer.strip()
+
+
+def number(reply: str, answer: str) -> bool:
+    """The reply's last number is the answer, or rounds to it where the answer has decimals."""
+    said, wanted = _numbers(reply), _numbers(answer)
+    if len(wanted) != 1:
+        raise ValueError(f"the answer {answer!r} is not one number")
+    places = -int(wanted[0].as_tuple().exponent)
+    tolerance = Decimal("0.5").scaleb(-places) if places > 0 and wanted[0] != wanted[0].to_integral() else 0
+    return bool(said) and abs(said[-1] - wanted[0]) <= tolerance
+
+
+def f1(reply: str, answer: str) -> bool:
+    """The F1 of the words that they share, articles aside, is above one half."""
+    said, wanted = (Counter(token for token in _tokens(text) if token not in _ARTICLES) for text in (reply, answer))
+    if not wanted:
+        return exact(reply, answer)
+    return 2 * (said & wanted).total() / (said.total() + wanted.total()) > 0.5
+
+
+SCORERS: dict[str, Scorer] = {"contains": contains, "exact": exact, "number": number, "f1": f1}
+
+
+def get_scorer(scorer: str | Scorer | None = None) -> Scorer:
+    """A scorer by name, from `FILE.py[:FUNCTION]`, or the function itself. None gives `contains`."""
+    if scorer is None:
+        return contains
+    if callable(scorer):
+        return scorer
+    if named := SCORERS.get(scorer.strip().lower()):
+        return named
+    if not (parts := regex.fullmatch(r"(.+\.py)(?::(\w+))?", scorer)):
+        raise ValueError(f"There is no scorer {scorer!r}. Give FILE.py:FUNCTION, or one of: {', '.join(SCORERS)}.")
+    path, name = parts[1], parts[2] or "correct"
+    function: Scorer | None = getattr(import_file(path), name, None)
+    if not callable(function):
+        raise ValueError(f"{path} has no function {name}(reply, answer).")
+    return function
+
+
+def _tokens(text: str) -> list[_Token]:
+    tokens: list[_Token] = []
+    for found in _TOKEN.finditer(unicodedata.normalize("NFKC", text).casefold().replace("−", "-")):
+        figure = found["figure"]
+        if figure and _NUMBER.fullmatch(figure):
+            tokens.append(Decimal(("-" if found["sign"] else "") + figure.replace(",", "")))
+        else:
+            tokens.append(found[0])
+    return tokens
+
+
+def _numbers(text: str) -> list[Decimal]:
+    return [token for token in _tokens(text) if isinstance(token, Decimal)]
+
+
+def _without_article(tokens: list[_Token]) -> list[_Token]:
+    return tokens[1:] if len(tokens) > 1 and tokens[0] in _ARTICLES else tokens
