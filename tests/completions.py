@@ -11,11 +11,12 @@ FRAGMENTS = [
     *["\nThought: ", "\nAction: ", "\nAction Input: ", "\nFinal Answer: ", "\nObservation:", "\nQuestion: "],
     *["Action: search\nAction Input: ", "Action: search", "Action: search[", "Action: search(", "Action: Finish["],
     *["Action: Final Answer\nAction Input: ", "Action: None", "Tool: search\nInput: ", "[完成]", "Assistant: "],
-    *["思考：", "行动：天气查询", "\n行动输入：", "最终答案：", "观", "。", "**Action:** ", "**Final Answer: ", "**", "## "],
-    *['{"action": "search", "action_input": ', '{"action": "Final Answer", "action_input": "', '{"answer": ', '{"a": 1}'],
+    *["思考：", "行动：天气查询", "\n行动输入：", "最终答案：", "观", "。", "**Action:** ", "**Final Answer: "],
+    *["**", "## ", '{"a": 1}', "e.g. ", "1. ", "+"],
+    *['{"action": "search", "action_input": ', '{"action": "Final Answer", "action_input": "', '{"answer": '],
     *['{"name": "search", "arguments": ', "<tool_call>", "</tool_call>", "[TOOL_CALLS] ", "<think>", "</think>"],
-    *["<|im_end|>", "</s>", "<s>", "\nObserv", "\nAction", "Final Answer", "search", "x", "the end", "it's", "a=", "e.g. "],
-    *["\n", "\n", "\n", "\n\n", "\r\n", " ", " ", "    ", " " * 70, "word " * 90, "\t", ". ", ", ", ":", "- ", "1. ", "+"],
+    *["<|im_end|>", "</s>", "<s>", "\nObserv", "\nAction", "Final Answer", "search", "x", "the end", "it's", "a="],
+    *["\n", "\n", "\n", "\n\n", "\r\n", " ", " ", "    ", " " * 70, "word " * 90, "\t", ". ", ", ", ":", "- "],
     *['"', '"', ' "', "'", " '", '"""', "“", "”", "`", "```", "\n```\n", "\n```", "```json\n", "```python\n", "~~~"],
     *["{", "}", "}", "[", "]", "]", "(", ")", "\\", "\\_", "\\n", "\\ud83d", "//", "/*", "#", "_", "1", "2.5", "True"],
     *["NaN", "1e999", "\ud800", "\x00", "\x1c", "\ufeff", "\xa0", "İ", "ſ", "ß", "---", "[1]"],
@@ -63,7 +64,11 @@ def joined(pieces):
     """The thought and the answer that a reader of `pieces` ends up with."""
     texts = {"thought": "", "answer": ""}
     for piece in pieces:
-        texts = dict.fromkeys(texts, "") if piece.kind == "discard" else {**texts, piece.kind: texts[piece.kind] + piece.text}
+        texts = (
+            dict.fromkeys(texts, "")
+            if piece.kind == "discard"
+            else {**texts, piece.kind: texts[piece.kind] + piece.text}
+        )
     return texts["thought"], texts["answer"]
 
 

@@ -30,6 +30,7 @@ def read_action(scan: Scanner, label: Mark) -> Reading[Outcome]:
             break
         if mark.kind == "action":
             scan.note("repeated_label")
+            label = mark
         elif mark.kind == "fence":
             scan.note("fence")
             scan.fenced = not scan.fenced

@@ -8,20 +8,17 @@ from .labels import ROLES, Vocabulary
 from .pieces import Outbox
 from .source import Cue, Reading, Sink, Source
 
-_KINDS = ("blob", "call", "fence", "think", "unthink", "special", "fragment", "half", "role_name", "quote", "text")
 ENDINGS = ("end", "special", "unthink", "fragment")
 
-_OPENS_QUOTE = Cue(r"""“|"{3}|'{3}|(?:(?<![A-Za-z0-9.!?)\]}%])|(?<=\b[frb]))(?:"|'(?!\s|\d\ds))""")
-_APOSTROPHE = Cue(r"(?<=\w)'\w")
 # Where a string ends. A quote that looks like the start of another means that this one was never closed.
 _QUOTE_ENDS = {
     '"': Cue(r"""(?<!\\)(?:"(?=[A-Za-z0-9])|(?<=[ \[({])"(?=[^\s,.)}\]])|(?P<closer>"))"""),
-    "'": Cue(r"""\n|(?<![\w\\])'(?=\w)|(?<!\\)(?P<closer>')(?!\w)"""),
+    "'": Cue(r"""(?<![\w\\])'(?=\w)|(?<!\\)(?P<closer>')(?!\w)"""),
     "“": Cue("“|(?P<closer>”)"),
     '"""': Cue('(?P<closer>""")'),
     "'''": Cue("(?P<closer>''')"),
 }
-_WHOLE_INPUT_QUOTE_END = Cue(r"""(?<![\w\\])'(?=\w)|(?<!\\)(?P<closer>')(?!\w)""")
+_ONE_LINE_QUOTE_END = Cue(r"\n|" + _QUOTE_ENDS["'"].pattern)
 
 
 @dataclass(slots=True)
@@ -66,12 +63,13 @@ class Scanner:
         self.repairs: list[str] = []
         self.fenced = False  # The step stands inside a fence.
         self.reasoned = False  # A `</think>` has been passed.
-        self._quote = ""
-        self._quote_start = 0
-        self._strike_through = False
+        self._no_end_before: dict[Cue, int] = {}  # So that no text is searched twice for a closing quote.
+        self._struck_through = False
 
     def note(self, *repairs: str) -> None:
-        self.repairs += [repair for repair in dict.fromkeys(repairs) if repair not in self.repairs]
+        for repair in repairs:
+            if repair not in self.repairs:
+                self.repairs.append(repair)
 
     def take(self, mark: Mark, sink: Sink | None = None) -> None:
         """Move past `mark`. With a `sink`, it is text after all."""
@@ -90,7 +88,7 @@ class Scanner:
             return Mark("end", self.source.pos)
         if found := (yield from self.source.peek(self.words.anywhere)):
             mark = self.mark(found)
-            if not mark.mid_line and mark.kind not in ("quote", "text"):
+            if not mark.mid_line and mark.kind not in ("opening", "quote", "text"):
                 return mark
         if found := (yield from self.source.peek(self.words.here)):
             mark = self.mark(found)
@@ -99,24 +97,33 @@ class Scanner:
         return None
 
     def next_mark(self, sink: Sink | None = None, *, fresh: bool = False, is_input: bool = False) -> Reading[Mark]:
-        """Move to the start of the next mark. The text on the way goes to `sink`."""
+        """Move to the start of the next mark. The text on the way goes to `sink`.
+
+        With `fresh`, the cursor is taken to start a line. With `is_input`, a single-quoted string that starts at the
+        cursor may span lines, as the other kinds always may.
+        """
         source = self.source
         if fresh and (first := (yield from self.mark_here(sink))):
             return first
-        self._quote, start = "", source.pos
+        start = passed = source.pos
+        quote, one_line = "", False
         while found := (yield from source.until(self.words.anywhere, sink)):
-            mark = self.mark(found)
-            spans_lines = self._quote != "'" or (is_input and self._quote_start == start)
-            if not spans_lines:
-                if "\n" in source.slice(self._quote_start, mark.start):
-                    self._quote = ""
-                self._quote_start = mark.start
-            if mark.kind == "quote":
-                yield from self._pass_quote(mark, sink)
-            elif mark.kind == "text" or self._is_html(mark):
-                self.take(mark, sink)
-            elif not (self._quote and (yield from self._pass_rest_of_string(spans_lines, sink))):
-                return mark
+            kind, text = found.lastgroup, found[0]
+            if one_line and "\n" in source.slice(passed, source.pos):
+                quote, one_line = "", False
+            passed = source.pos
+            if kind == "opening" and not quote:
+                quote, one_line = text, text == "'" and not (is_input and source.pos == start)
+            elif kind in ("opening", "quote"):
+                if text.startswith(quote.replace("“", "”")):
+                    quote, one_line = "", False
+            elif kind != "text" and not self._is_html(text):
+                if not (quote and (yield from self._pass_rest_of_string(quote, one_line, sink))):
+                    return self.mark(found)
+                quote, one_line, text = "", False, ""
+            source.pos += len(text)
+            if sink:
+                sink(text)
         return Mark("end", source.pos)
 
     def skip_reasoning(self, sink: Sink | None = None) -> Reading[bool]:
@@ -130,35 +137,30 @@ class Scanner:
 
     def mark(self, found: "regex.Match[str]") -> Mark:
         """Describe a match of one of the vocabulary's cues at the cursor."""
-        groups, text = found.groupdict(), found[0]
-        kind = next(kind for kind in (ROLES if groups["label"] else _KINDS) if groups.get(kind))
-        indent, word = groups.get("indent"), groups["word"] or groups.get("language") or ""
-        mark = Mark(kind, self.source.pos, text, word, len((indent or "").expandtabs(4)), groups.get("bullets") or "")
-        if groups["label"] or kind == "blob":
-            mark.mid_line = indent is None
-        if groups["label"]:
-            bare = word + (groups["number"] or "")
-            as_given = word in self.words.roles and (text == bare + ":" or (text == bare + "：" and not word.isascii()))
-            mark.plain = as_given or text == "[完成]"
-            mark.weak = bool(groups["weak"])
-            mark.unclosed_bold = groups["bold"] if groups["unclosed"] is not None else ""
+        kind, text = found.lastgroup or "", found[0]
+        mark = Mark(kind, self.source.pos, text, (found["language"] or "") if kind == "fence" else "")
+        if kind in ("label", "blob"):
+            indent = found["indent"] if "indent" in found.re.groupindex else None
+            mark.indent, mark.mid_line = len((indent or "").expandtabs(4)), indent is None
+        if kind == "label":
+            mark.kind = next(role for role in ROLES if found[role])
+            mark.word, mark.weak = found["word"] or "", bool(found["weak"])
+            mark.bullets = text[: found.start("label") - found.start()]
+            bare = mark.word + (found["number"] or "")
+            as_given = text == bare + ":" or (text == bare + "：" and not bare.isascii())
+            mark.plain = (as_given and mark.word in self.words.roles) or text == "[完成]"
+            mark.unclosed_bold = found["bold"] if found["unclosed"] is not None else ""
         return mark
 
-    def _pass_quote(self, mark: Mark, sink: Sink | None) -> Reading[None]:
-        if not self._quote:
-            if (yield from self.source.peek(_OPENS_QUOTE)):
-                self._quote, self._quote_start = mark.text, mark.start
-        elif mark.text.startswith(self._quote.replace("“", "”")) and not (yield from self.source.peek(_APOSTROPHE)):
-            self._quote = ""
-        self.take(mark, sink)
-
-    def _pass_rest_of_string(self, spans_lines: bool, sink: Sink | None) -> Reading[bool]:
+    def _pass_rest_of_string(self, quote: str, one_line: bool, sink: Sink | None) -> Reading[bool]:
         """A mark after an opening quote is text only if that quote is closed later, so look ahead."""
         source, start = self.source, self.source.pos
-        cue = _WHOLE_INPUT_QUOTE_END if spans_lines and self._quote == "'" else _QUOTE_ENDS[self._quote]
-        self._quote = ""
+        cue = _ONE_LINE_QUOTE_END if one_line else _QUOTE_ENDS[quote]
+        if start < self._no_end_before.get(cue, start):
+            return False
         found = yield from source.until(cue)
         if not (found and found["closer"]):
+            self._no_end_before[cue] = source.pos
             source.seek(start)
             return False
         source.pos += len(found[0])
@@ -166,12 +168,9 @@ class Scanner:
             sink(source.slice(start, source.pos))
         return True
 
-    def _is_html(self, mark: Mark) -> bool:
+    def _is_html(self, text: str) -> bool:
         """`<s>` and `</s>` are special tokens, unless they strike text through."""
-        if mark.text == "<s>" and mark.start > 1:
-            self._strike_through = True
-            return True
-        if mark.text == "</s>" and self._strike_through:
-            self._strike_through = False
-            return True
-        return False
+        opens, closes = text == "<s>" and self.source.pos > 1, text == "</s>" and self._struck_through
+        if opens or closes:
+            self._struck_through = opens
+        return opens or closes

@@ -6,7 +6,7 @@ answers only once no further text could change its answer, so how the text is sp
 
 from collections.abc import Callable, Generator
 from functools import cached_property
-from io import StringIO
+from io import SEEK_END, StringIO
 from typing import TypeVar
 
 import regex
@@ -46,21 +46,19 @@ class Source:
         self.pos = 0
         self.closed = text is not None
         self.truncated = False
-        self._window = text or ""
+        self.length = len(text or "")
+        self._window = text or ""  # All that is yet to be read, and a little of what has been.
         self._window_start = 0
         self._prefix = ""
         self._fed = StringIO(newline="")
 
-    @property
-    def length(self) -> int:
-        return self._window_start + len(self._window)
-
     def append(self, chunk: str) -> None:
-        self._fed.seek(self.length)
         self._fed.write(chunk)
-        passed = max(0, self.pos - self._window_start - BEHIND)
-        self._window = self._window[passed:] + chunk
-        self._window_start += passed
+        self._window += chunk
+        self.length += len(chunk)
+        if (passed := self.pos - self._window_start - BEHIND) > BEHIND:
+            self._window = self._window[passed:]
+            self._window_start += passed
 
     def rewind(self, prefix: str) -> None:
         """Go back to the start, and put `prefix` before the text."""
@@ -73,6 +71,7 @@ class Source:
             return self._window[start - self._window_start : end - self._window_start]
         self._fed.seek(max(start, 0))
         fed = self._fed.read(max(end, 0) - max(start, 0))
+        self._fed.seek(0, SEEK_END)
         return fed if start >= 0 else self._prefix[start : end if end < 0 else None] + fed
 
     def seek(self, pos: int) -> None:
@@ -83,7 +82,11 @@ class Source:
 
     def peek(self, cue: Cue) -> "Reading[regex.Match[str] | None]":
         """Match `cue` at the cursor, which stays."""
-        while not self.closed and cue.undecided.match(self._window, self.pos - self._window_start, partial=True):
+        while (
+            not self.closed
+            and self.pos + AHEAD > self.length
+            and cue.undecided.match(self._window, self.pos - self._window_start, partial=True)
+        ):
             yield
         return cue.whole.match(self._window, self.pos - self._window_start)
 

@@ -62,10 +62,9 @@ class StepReader:
             return True
         if self.scan.fenced and not self._wrapped and mark.is_label and mark.word.islower():
             return True
-        return mark.weak and (mark.mid_line or (bool(self.thought.parts) and self._is_listed(mark)))
-
-    def _is_listed(self, mark: Mark) -> bool:
-        return bool(mark.bullets or mark.indent) and mark.is_nested_under(self._label)
+        if mark.word == "AI" and mark.bullets and self.thought.parts and mark.is_nested_under(self._label):
+            return True  # An item of a list, not a speaker.
+        return mark.weak and mark.mid_line
 
     def _pass(self, mark: Mark) -> Reading[None]:
         """Move past a mark that comes before the step."""
