@@ -79,11 +79,24 @@ def judge(calls, answers):
     return "right" if any(arguments_fit(arguments, each) for each in accepted) else "wrong arguments"
 
 
+def messages_and_tools(task):
+    return {
+        "messages": [{"role": "user", "content": task["question"]}],
+        "tools": [{"type": "function", "function": function} for function in task["functions"]],
+    }
+
+
+def shows_tools(server_url, task):
+    response = requests.post(f"{server_url}/apply-template", json=messages_and_tools(task), timeout=60)
+    if not response.ok:
+        sys.exit(f"llama.cpp refuses tools. Was it started with --jinja? It said: {response.text[:300]}")
+    return task["functions"][0]["name"] in response.json()["prompt"]
+
+
 def attempt(base_url, tool_choice, max_tokens, task):
     body = {
         "model": "any",
-        "messages": [{"role": "user", "content": task["question"]}],
-        "tools": [{"type": "function", "function": function} for function in task["functions"]],
+        **messages_and_tools(task),
         "tool_choice": tool_choice,
         "parallel_tool_calls": False,
         "temperature": 0,
@@ -136,13 +149,15 @@ def report_lead(label, ours, native):
     """Task by task, since both were given the same ones."""
     differences = [100 * (first.right - second.right) for first, second in zip(ours, native, strict=True)]
     lead, half = statistics.mean(differences), Z * statistics.pstdev(differences) / math.sqrt(len(differences))
-    print(f"lead, {label}: {lead:+.0f} points (95% interval {lead - half:+.0f} to {lead + half:+.0f})\n")
+    low, high = max(lead - half, -100), min(lead + half, 100)
+    print(f"lead, {label}: {lead:+.0f} points (95% interval {low:+.0f} to {high:+.0f})\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", help="JSON Lines, with id, category, question, functions and answers")
     parser.add_argument("url", help="the llama.cpp server")
+    parser.add_argument("--native-url", help="another one for the baseline, such as one with another chat template")
     parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--workers", type=int, default=4)
     parser.add_argument("--only", choices=("ours", "native"))
@@ -155,8 +170,11 @@ def main():
     tasks = draw_sample(options.data, options.sample)
     model = load_model("llamacpp:", base_url=options.url)
     model.abilities()  # A server that is down must end the run, not score 0.
+    native = (options.native_url or options.url).rstrip("/").removesuffix("/v1")
+    if options.only != "ours" and not shows_tools(native, tasks[0]):
+        print("This server's chat template leaves the tools out of the prompt, so the baseline never sees them.\n")
     with Server(Gateway(model, template=options.template, parallel=options.workers), port=0) as server:
-        urls = {"ours": server.url, "native": options.url.rstrip("/").removesuffix("/v1") + "/v1"}
+        urls = {"ours": server.url, "native": f"{native}/v1"}
         for choice in [options.tool_choice] if options.tool_choice else ["auto", "required"]:
             names = [options.only] if options.only else list(urls)
             results = [measure(f"{name}, {choice}", urls[name], choice, tasks, options) for name in names]

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
 from http import HTTPStatus
 from itertools import chain
 from os import PathLike
@@ -68,6 +67,7 @@ class Gateway:
         self.template = load_template(template)
         self.model = load_model(model)
         self._started = int(time.time())
+        self._framed: bool | None = None  # learnt at the first plain chat
 
     def __call__(self, environ: Environ, start_response: StartResponse) -> Iterator[bytes]:
         with suppress(ClientGone), closing(self._respond(environ, start_response)) as body:
@@ -125,15 +125,13 @@ class Gateway:
             if request.tools:
                 completion = call_or_answer(model, request, self.template, settings)
             else:
+                if self._framed is None:
+                    self._framed = has_chat_format(self.model)
                 completion = yield from chat(model, request, settings, framed=self._framed)
         log.info(
             "200 %s: %d tokens, %.1f s", completion.finish, completion.usage.total_tokens, time.monotonic() - started
         )
         yield completion
-
-    @cached_property
-    def _framed(self) -> bool:
-        return has_chat_format(self.model)
 
 
 def _explained(error: Exception) -> ApiError:

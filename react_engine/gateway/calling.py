@@ -3,12 +3,13 @@
 import json
 import sys
 from dataclasses import replace
+from functools import lru_cache
 
 from ..agent import STATUSES, Agent, Result, Settings
 from ..models import DeadlinePassed, Model
 from ..parser import Action
-from ..prompting import Prompter, Template
-from ..tools import ArgumentError
+from ..prompting import Exchange, Prompter, Template, Turn
+from ..tools import ArgumentError, Tool
 from .errors import ApiError, TooLong
 from .replies import Call, Completion
 from .request import ChatRequest
@@ -23,15 +24,33 @@ def call_or_answer(model: Model, request: ChatRequest, template: Template, setti
         for step in conversation.steps
     ]
 
-    def run() -> Result:
+    def run(*, examples: bool) -> Result:
+        agent.prompter = _prompter(template, request.tools, repr(request.tools), agent.instructions, examples)
         return agent.run(conversation.question, history=conversation.history, steps=steps, must_act=request.must_act)
 
     try:
-        result = run()
+        result = run(examples=True)
     except TooLong:  # The examples are the one part of the prompt that is ours to give up.
-        agent.prompter = Prompter(template, agent.tools, agent.instructions, examples=())
-        result = run()
+        result = run(examples=False)
     return _completion(result, request)
+
+
+class _WholeResults(Prompter):
+    """An agent keeps only the ends of an earlier turn's results, but a client expects them to be read."""
+
+    def exchange(self, exchange: Exchange, limit: int, heading: str = "") -> list[Turn]:
+        return super().exchange(exchange, sys.maxsize, heading)
+
+
+@lru_cache(maxsize=32)
+def _prompter(
+    template: Template, tools: tuple[Tool, ...], spelling: str, instructions: str, examples: bool
+) -> Prompter:
+    """Clients send the same tools again and again, and rendering them with the examples is most of a request's work.
+
+    `spelling` tells apart schemas that Python holds equal, such as one with true and one with 1.
+    """
+    return _WholeResults(template, tools, instructions, None if examples else ())
 
 
 def _completion(result: Result, request: ChatRequest) -> Completion:
