@@ -48,7 +48,7 @@ class Server:
         self._server.pull_trigger()
         self._thread.join()
         for channel in list(self._server.active_channels.values()):
-            channel.cancel()  # To a request, this looks like a disconnect, so it stops its generation.
+            channel.connected = False  # A request takes this for a disconnect, and stops its generation.
         self._server.task_dispatcher.shutdown()
         self._server.asyncore.close_all(self._sockets)
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
+from react_engine.gateway import Gateway, Server
 from react_engine.gateway.app import QUEUE
 from react_engine.models import Chunk
 
@@ -105,3 +106,21 @@ def test_32_clients_make_2000_requests_with_no_failed_or_crossed_reply(serve, to
 
     with ThreadPoolExecutor(32) as pool:
         assert sum(pool.map(client, range(32))) == 2000
+
+
+def test_closing_the_server_stops_a_generation_quietly(caplog):
+    started = threading.Event()
+
+    def endless(prompt):
+        while True:
+            started.set()
+            yield "word "
+            time.sleep(0.05)
+
+    server = Server(Gateway(endless, queue=0), port=0)
+    with connect(server) as connection, server:
+        send(connection, "Hi")
+        assert started.wait(5)
+    started.clear()
+    assert not started.wait(0.2)
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
