@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from http import HTTPStatus
 from itertools import chain
@@ -18,7 +18,7 @@ from . import replies
 from .access import Access
 from .calling import call_or_answer
 from .chatting import chat, has_chat_format
-from .errors import ApiError, ClientGone
+from .errors import ApiError
 from .line import Line
 from .replies import Completion, Json
 from .request import ChatRequest, read_request
@@ -70,7 +70,7 @@ class Gateway:
         self._framed: bool | None = None  # learnt at the first plain chat
 
     def __call__(self, environ: Environ, start_response: StartResponse) -> Iterator[bytes]:
-        with suppress(ClientGone), closing(self._respond(environ, start_response)) as body:
+        with closing(self._respond(environ, start_response)) as body:
             yield from (piece for piece in body if environ["REQUEST_METHOD"] != "HEAD")
 
     def _respond(self, environ: Environ, start_response: StartResponse) -> Generator[bytes, None, None]:
@@ -135,10 +135,7 @@ class Gateway:
 
 
 def _explained(error: Exception) -> ApiError:
-    """Logs a failure, and gives what the client is told of it. A client that has gone is told nothing."""
-    if isinstance(error, ClientGone):
-        log.info("The client left, so its request was dropped.")
-        raise error
+    """Logs a failure, and gives what the client is told of it."""
     if isinstance(error, DeadlinePassed):
         error = ApiError(504, "timeout", "The model did not finish within the gateway's time limit.")
     elif isinstance(error, ModelError):

@@ -33,8 +33,11 @@ class TooLong(ApiError):
         super().__init__(400, "context_length_exceeded", message, "messages")
 
 
-class ClientGone(Exception):
-    """Nobody waits for the reply any more."""
+class ClientGone(ApiError):
+    """Only the log will see this one."""
+
+    def __init__(self) -> None:
+        super().__init__(408, "client_gone", "The client left, so its request was dropped.")
 
 
 def invalid(param: str, rule: str) -> ApiError:
