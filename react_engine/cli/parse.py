@@ -63,7 +63,7 @@ def _parse_lines(file: BinaryIO, options: dict[str, Any]) -> int:
 
 
 def _request(line: object) -> dict[str, Any]:
-    request = line if isinstance(line, dict) else {"text": line}
+    request: dict[str, Any] = line if isinstance(line, dict) else {"text": line}
     if not isinstance(request.get("text"), str):
         raise ValueError('it must be a JSON string, or an object whose "text" is one')
     for field, kind in _FIELDS.items():

@@ -1,7 +1,7 @@
 """Reads one completion of a ReAct loop. This folder needs only `regex`, and works when copied into another package."""
 
 from .api import StreamParser, parse
-from .labels import LABELS, Dialect
+from .dialects import LABELS, Dialect
 from .results import ERROR_CODES, MAX_DEPTH, MAX_LENGTH, REPAIRS, Action, Finish, FormatError, Piece, Result
 
 __all__ = [

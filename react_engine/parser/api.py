@@ -2,13 +2,9 @@
 
 from collections.abc import Iterable
 
-from .completion import Completion
-from .labels import Dialect, vocabulary
-from .marks import Scanner
-from .pieces import Outbox
+from .dialects import Dialect
 from .results import MAX_LENGTH, FormatError, Piece, Result
 from .shortcut import read_clean_step
-from .source import Source, finish
 
 _TOO_LONG = FormatError("too_long", f"Your reply is over {MAX_LENGTH:,} characters. Write a shorter one.", MAX_LENGTH)
 
@@ -34,10 +30,9 @@ def parse(
         return step
     if len(text) > MAX_LENGTH:
         return _TOO_LONG
-    source = Source(text)
-    source.truncated = truncated
-    scan = Scanner(source, vocabulary(tuple(dialects)), names, Outbox())
-    return finish(Completion(scan, prefix, in_reasoning, strict).read())
+    from .completion import Completion  # The full readers load on first use, which keeps the import quick.
+
+    return Completion(text, names, prefix, in_reasoning, strict, tuple(dialects)).close(truncated)
 
 
 class StreamParser:
@@ -52,33 +47,32 @@ class StreamParser:
         strict: bool = False,
         dialects: Iterable[Dialect] = (),
     ) -> None:
-        self._source, self._outbox = Source(), Outbox()
-        scan = Scanner(self._source, vocabulary(tuple(dialects)), _names(tools), self._outbox)
-        self._completion = Completion(scan, prefix, in_reasoning, strict)
-        self._reading = self._completion.read()
+        from .completion import Completion
+
+        self._completion = Completion(None, _names(tools), prefix, in_reasoning, strict, tuple(dialects))
+        self._closed = False
         self._result: Result | None = None
 
     def feed(self, chunk: str) -> Result | None:
         """Add text. Returns the result once no more text could change its type, tool, input or answer."""
-        if self._source.closed:
+        if self._closed:
             raise ValueError("This stream is closed. Make a new StreamParser for each completion.")
-        if self._result is None and self._source.length + len(chunk) > MAX_LENGTH:
+        if self._result is None and self._completion.source.length + len(chunk) > MAX_LENGTH:
             self._result = _TOO_LONG
-            self._outbox.discard()
+            self._completion.outbox.discard()
         if self._result is None:
-            self._source.append(chunk)
-            next(self._reading)
+            self._completion.feed(chunk)
         return self._result or self._completion.early
 
     def close(self, truncated: bool = False) -> Result:
         """End the text. Returns what `parse` gives for all that was fed."""
-        self._source.closed, self._source.truncated = True, truncated
-        self._result = self._result or finish(self._reading)
+        self._closed = True
+        self._result = self._result or self._completion.close(truncated)
         return self._result
 
     def take(self) -> list[Piece]:
         """The pieces of the thought and the answer that have arrived since the last call."""
-        return self._outbox.take()
+        return self._completion.outbox.take()
 
 
 def _names(tools: Iterable[str] | None) -> tuple[str, ...] | None:

@@ -4,21 +4,45 @@ from dataclasses import replace
 
 import regex
 
+from .dialects import Dialect
+from .labels import vocabulary
 from .marks import Scanner
+from .pieces import Outbox
 from .results import Action, Finish, FormatError, Refusal, Result, cut_off
-from .source import AHEAD, Cue, Reading
+from .source import AHEAD, Cue, Reading, Source, finish
 from .steps import StepReader
 
 _WRAPPING_END = Cue(r"</tool_call>|\]")
 
 
 class Completion:
-    def __init__(self, scan: Scanner, prefix: str, in_reasoning: bool, strict: bool) -> None:
-        self.scan, self._prefix, self._in_reasoning, self._strict = scan, prefix, in_reasoning, strict
+    """One reading of one text, which is `None` if it is yet to be fed."""
+
+    def __init__(
+        self,
+        text: str | None,
+        tools: tuple[str, ...] | None,
+        prefix: str,
+        in_reasoning: bool,
+        strict: bool,
+        dialects: tuple[Dialect, ...],
+    ) -> None:
+        self.source, self.outbox = Source(text), Outbox()
+        self.scan = Scanner(self.source, vocabulary(dialects), tools, self.outbox)
+        self._prefix, self._in_reasoning, self._strict = prefix, in_reasoning, strict
         self.early: Result | None = None  # Set once only a lone `</think>` could change the step.
         self._step: Result | None = None
+        self._reading = self._read()
 
-    def read(self) -> Reading[Result]:
+    def feed(self, chunk: str) -> None:
+        self.source.append(chunk)
+        next(self._reading)
+
+    def close(self, truncated: bool) -> Result:
+        self.source.closed, self.source.truncated = True, truncated
+        return finish(self._reading)
+
+    def _read(self) -> Reading[Result]:
         scan = self.scan
         if self._prefix:
             yield from self._join_prefix()

@@ -1,49 +1,11 @@
-"""The words that label the parts of a step, and the patterns that find them and the other marks in a text."""
+"""The patterns that find labels, however they are decorated, and the other marks in a text."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
 
+from .dialects import BUILT_IN, ROLES, Dialect
 from .source import Cue
-
-ROLES = ("thought", "action", "action_input", "final", "observation", "question")
-_LONGEST_LABEL = 60
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """A set of labels, each given as its words without the colon. The built-in labels are read beside them."""
-
-    name: str
-    thought: str | None = None
-    action: str | None = None
-    action_input: str | None = None
-    final: str | None = None
-    observation: str | None = None
-    question: str | None = None
-
-    def __post_init__(self) -> None:
-        roles: dict[str, str] = {}
-        for label, role in self.labels().items():
-            if not 0 < len(label) <= _LONGEST_LABEL or "\n" in label:
-                raise ValueError(f"The {role} label must be one line of 1 to {_LONGEST_LABEL} characters: {label!r}")
-            roles[label.casefold()] = role
-        if len(roles) < sum(getattr(self, role) is not None for role in ROLES):
-            raise ValueError(f"Dialect {self.name!r} gives one label to two parts of a step")
-
-    def labels(self) -> dict[str, str]:
-        """Each label, with its role."""
-        return {label.strip(" :："): role for role in ROLES if (label := getattr(self, role)) is not None}
-
-
-_BUILT_IN = (
-    Dialect("classic", "Thought", "Action", "Action Input", "Final Answer", "Observation", "Question"),
-    Dialect("chinese", "思考", "行动", "行动输入", "最终答案", "观察", "问题"),
-    Dialect("tool", action="Tool", action_input="Input", final="Answer"),
-    Dialect("conversational", action_input="Tool Input", final="AI"),
-)
-LABELS = tuple(label for dialect in _BUILT_IN for label in dialect.labels())
 
 # Words that are common in ordinary text, and so need more evidence to count as labels.
 _WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题"}
@@ -98,9 +60,7 @@ class Vocabulary:
     """
 
     def __init__(self, dialects: tuple[Dialect, ...]) -> None:
-        latest = {
-            label.casefold(): (label, role) for d in (*_BUILT_IN, *dialects) for label, role in d.labels().items()
-        }
+        latest = {label.casefold(): (label, role) for d in (*BUILT_IN, *dialects) for label, role in d.labels().items()}
         self.roles = dict(latest.values())
         words = "|".join(
             f"(?P<{role}>{'|'.join(_spellings(word) for word in self.roles if self.roles[word] == role) or _NOTHING})"

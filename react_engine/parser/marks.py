@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
-from .labels import ROLES, Vocabulary
+from .dialects import ROLES
+from .labels import Vocabulary
 from .pieces import Outbox
 from .source import Cue, Reading, Sink, Source
 

@@ -21,7 +21,7 @@ _LONGEST_NAME = 400
 _FINAL = {"finalanswer", "finish", "完成", "最终答案"}
 _NONE = (
     r"(?i)(?:none|n/?a|null|nil|nothing|no[ _-](?:further )?(?:tool|action)s?|not (?:applicable|needed))(?![\w-])"
-    r"|(?:无|不需要|-*)$"
+    r"|no need\b|(?:无|(?:无需|不需要)(?:使用)?(?:工具)?|-*)$"
 )
 # Without one of these, several words are another tool's name, such as `Google Search`.
 _SENTENCE_WORD = (

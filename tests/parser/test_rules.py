@@ -174,6 +174,7 @@ def test_an_answer_that_is_kept_as_it_is(answer):
         ("Action: Final Answer: 42", "42"),
         ('Action: Final Answer\nAction Input: {"answer": 42}', "42"),
         ("Action: None (I know it)\nFinal Answer: 42", "42"),
+        ("Action: No need for a tool.\nFinal Answer: 42", "42"),
         ("Final Answer: 42\nObservation:", "42"),
         ("Final Answer: 42\nQuestion: b?\n" + INPUT + "x", "42"),
         ("```\nFinal Answer: 42\n```\nBye", "42"),
