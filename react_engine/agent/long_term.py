@@ -67,6 +67,8 @@ class LongTermMemory:
         self._lock = threading.Lock()
         if not self.path.exists():
             self.path.touch(mode=0o600)
+        elif self.path.stat().st_size == 1:  # SQLite would take it for empty
+            raise self._wrong_file()
         with self._plain_errors():
             self._database = self._apsw.Connection(str(self.path))
         try:
