@@ -74,6 +74,7 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
             scorer=options["scorer"],
             group_by=options["group_by"],
             depends_on=[*options["depends_on"], *server_files],
+            tools_version="\n".join(options["mcp"]),
             progress=progress,
             **settings,
         )
@@ -160,7 +161,7 @@ def _show(comparison: Comparison) -> None:
         click.echo(printable(f"{each.name} ended: {_counts(each.statuses)}. Errors: {_counts(each.errors)}."))
     click.echo()
     for pair in comparison.pairs:
-        click.echo(printable(f"{pair.b} less {pair.a}: {pair.verdict}; p {p_text(pair.p_value)}"))
+        click.echo(printable(f"{pair.b} minus {pair.a}: {pair.verdict}; p {p_text(pair.p_value)}"))
     click.echo(printable(f"Scored by {comparison.record['scorer']}."))
 
 

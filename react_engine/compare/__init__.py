@@ -5,6 +5,7 @@ from .results import Comparison, Pair, Standing
 from .scorers import SCORERS, Scorer, get_scorer
 from .stats import Difference, paired_difference, rate_interval, wilson_interval
 from .tasks import Task, as_tasks, load_task_file, load_tasks
+from .tuning import Tuning, tune
 
 __all__ = [
     "SCORERS",
@@ -14,6 +15,7 @@ __all__ = [
     "Scorer",
     "Standing",
     "Task",
+    "Tuning",
     "as_tasks",
     "compare",
     "get_scorer",
@@ -21,5 +23,6 @@ __all__ = [
     "load_tasks",
     "paired_difference",
     "rate_interval",
+    "tune",
     "wilson_interval",
 ]

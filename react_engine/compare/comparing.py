@@ -12,7 +12,7 @@ from ..prompting import Template, load_template, template_names
 from ..tools import as_tools
 from .attempt import Team
 from .exports import write_exports
-from .fingerprint import tools_digest
+from .fingerprint import digest, tools_digest
 from .plan import Plan
 from .results import Comparison
 from .runner import Progress, Runner
@@ -38,6 +38,7 @@ def compare(
     scorer: str | Scorer | None = None,
     group_by: str | None = None,
     depends_on: Iterable[AnyPath] = (),
+    tools_version: str = "",
     progress: Progress | None = None,
     **agent_keywords: Any,
 ) -> Comparison:
@@ -45,8 +46,9 @@ def compare(
 
     `out` is the folder for the stored runs and the report; with none, nothing is kept. `workers` is how many runs go
     at once: in threads, or on `executor`. `depends_on` names files that the tools read, beyond those that their code
-    shows. `progress` is called with the runs done and their total. Raises ValueError for bad input, and `ModelError`
-    if a model can't be reached; the runs made until then are kept.
+    shows, and `tools_version` is any text that stands for the rest: a change in either means new runs. `progress` is
+    called with the runs done and their total. Raises ValueError for bad input, and `ModelError` if a model can't be
+    reached; the runs made until then are kept.
     """
     for name, count in (("repeats", repeats), ("workers", workers)):
         if count is not None and count < 1:
@@ -60,6 +62,8 @@ def compare(
         [{**agent_keywords, "model": m, "tools": tools, "template": t} for m in model_list for t in template_list]
     )
     behind_tools = tools_digest([*tools, agent_keywords.get("approve")], _existing(depends_on), ignore=folder)
+    if tools_version:
+        behind_tools = digest([behind_tools, tools_version])
 
     with open_store(folder) as store:
         plan = Plan(team.agents, task_list, repeats, behind_tools)

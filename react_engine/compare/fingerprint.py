@@ -27,7 +27,7 @@ _INSTALLED = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "plat
 _DEEPEST = 40
 _LARGEST_FILE_READ = 100_000_000  # bytes; a larger one is known by its size and time
 _WRAPPED = ("func", "coroutine", "fn", "__wrapped__")  # where libraries keep the user's function
-_WRITING = {"write", "writelines", "write_text", "write_bytes", "writerow", "dump", "touch", "commit", "a", "w"}
+_WRITING = re.compile(r"LOAD_CONST [awx][bt+]*|LOAD_(ATTR|METHOD) (write_text|write_bytes|touch)")
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 
 
@@ -59,12 +59,12 @@ class _Reader:
         self._constants_only = constants_only
         self._seen: dict[tuple[int, bool], Any] = {}  # the values stay here, so that no id is used again
         self._depth = 0
-        self._writing = False
+        self._writing = False  # inside a tool with side effects, whose files are its output
         self._folder: Path | None = None  # of the user's code that is being read
 
     def describe(self, value: Any) -> Any:
         if isinstance(value, str | Path):
-            self._note_path(value)
+            (self.written if self._writing else self.read).update(self._paths(value))
             return value if isinstance(value, str) else value.name
         if value is None or isinstance(value, Number | bytes | Enum | date | timedelta | range | re.Pattern):
             return repr(value)
@@ -111,24 +111,31 @@ class _Reader:
             return [code.co_name, self.describe(tuple(each for each in values.values() if ours or callable(each)))]
         self._folder = Path(code.co_filename).parent
         steps = list(_instructions(code))
-        self._writing |= any(isinstance(step.argval, str) and step.argval in _WRITING for step in steps)
         # What a function only appends to, or sets itself, is a log or a counter, and differs when a run is resumed.
         names = {step.argval for step, after in pairwise(steps) if step.opname in _LOADS and after.argval != "append"}
         names -= {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
         scope = function.__globals__ | values
+        self.written.update(path for name in _written_to(steps) for path in self._paths(scope.get(name, name)))
         named = tuple((name, scope[name]) for name in sorted(names) if name in scope and name != "__name__")
         from_tools_file = str(function.__module__).startswith("_user_file_")
         file = _content(Path(code.co_filename)) if from_tools_file else None
         return [file, self.describe((code, function.__defaults__, function.__kwdefaults__, named))]
 
-    def _note_path(self, value: str | Path) -> None:
-        if self._folder is None:  # a built-in tool holds what it works on as a Path
-            found = [value] if isinstance(value, Path) else []
-        elif len(name := str(value)) < 300 and "." in name and not name.endswith(".log"):
-            found = [path for path in (Path(name), self._folder / name) if os.path.isfile(path)]
-        else:
-            found = []
-        (self.written if self._writing else self.read).update(path.resolve() for path in found)
+    def _paths(self, value: Any) -> list[Path]:
+        """What a value may name: beside the user's code or in the current folder, or all that a built-in works on."""
+        if self._folder is None:
+            return [value.resolve()] if isinstance(value, Path) else []
+        name = str(value) if isinstance(value, str | Path) else ""
+        if len(name) > 300 or "." not in name or name.endswith(".log"):
+            return []
+        return [path.resolve() for path in (Path(name), self._folder / name) if os.path.isfile(path)]
+
+
+def _written_to(steps: list[dis.Instruction]) -> Iterator[str]:
+    """The names and texts that come just before a sign of writing, as in open(LOG, "a")."""
+    for number, step in enumerate(steps):
+        if isinstance(step.argval, str) and _WRITING.fullmatch(f"{step.opname} {step.argval}"):
+            yield from (each.argval for each in steps[max(0, number - 4) : number] if isinstance(each.argval, str))
 
 
 def _state(value: Any) -> Any:

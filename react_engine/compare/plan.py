@@ -101,9 +101,9 @@ def _clusters(tasks: Sequence[Task]) -> list[int]:
     groups: dict[str, int] = {}
     for number, task in enumerate(tasks):
         if task.group:
-            first.setdefault(task.question, groups.setdefault(task.group, number))
+            first.setdefault(task.question, groups.setdefault(task.group.casefold(), number))
     return [
-        groups[task.group] if task.group else first.setdefault(task.question, number)
+        groups[task.group.casefold()] if task.group else first.setdefault(task.question, number)
         for number, task in enumerate(tasks)
     ]
 

@@ -37,7 +37,12 @@ function gridRow(task, position) {
   const cells = task.marks.map((codes) => element("td", "", ...[...codes].map(mark)));
   const row = element("tr", "", element("td", "", question, element("small", "dim", about(task))), ...cells);
   row.tabIndex = 0;
-  row.onclick = () => open(position);
+  row.onclick = ({ target }) => {
+    const cell = target.closest("td");
+    if (target.matches(".mark")) $("repeat").selectedIndex = [...cell.children].indexOf(target);
+    open(position);
+    $("transcripts").children[Math.max(cell.cellIndex - 1, 0)].scrollIntoView({ block: "nearest", inline: "center" });
+  };
   row.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault(); // or the same key would press the dialog's first button

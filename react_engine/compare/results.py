@@ -56,6 +56,10 @@ class Pair(Difference):
     only_b: int
 
     @property
+    def worse(self) -> str | None:
+        return None if not self.clear else self.a if self.difference > 0 else self.b
+
+    @property
     def better(self) -> str | None:
         return None if not self.clear else self.b if self.difference > 0 else self.a
 
@@ -82,7 +86,8 @@ class Comparison:
 
     @property
     def ranked(self) -> list[Standing]:
-        return sorted(self.templates, key=lambda standing: -standing.rate)
+        """By the share solved, and then by the fewest tokens."""
+        return sorted(self.templates, key=lambda standing: (-standing.rate, standing.spent["tokens"]))
 
     @property
     def verdict(self) -> str:
@@ -93,12 +98,10 @@ class Comparison:
             (pair,) = self.pairs
             if pair.clear:
                 return f"{pair.verdict}."
-            return f"N{pair.verdict[1:]} ({pair.b} less {pair.a})."
+            return f"N{pair.verdict[1:]} ({pair.b} minus {pair.a})."
         if not clear:
-            return f"No clear difference among the {len(self.templates)}, though {leader.name} solved the most."
-        beaten = {
-            each.name: [p.a if p.better == p.b else p.b for p in clear if p.better == each.name] for each in self.ranked
-        }
+            return f"No clear difference among the {len(self.templates)}: these tasks can't tell them apart."
+        beaten = {each.name: [str(pair.worse) for pair in clear if pair.better == each.name] for each in self.ranked}
         best = next(name for name, losers in beaten.items() if losers)
         if len(beaten[best]) == len(self.templates) - 1:
             return f"{best} is better than each of the other {len(beaten[best])}."
@@ -124,7 +127,9 @@ def points(share: float) -> str:
 
 
 def figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if value >= 100 else f"{value:.2f}" if value >= 0.1 else f"{value:.2g}"
 
 
 def p_text(p: float) -> str:

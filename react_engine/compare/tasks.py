@@ -155,4 +155,4 @@ def _text(value: Any, name: str) -> str:
         return ""
     if not isinstance(value, str | Number):
         raise ValueError(f"the {name} must be text or a number, not {value!r:.60}")
-    return str(value).strip()
+    return str(value).replace("\xa0", " ").replace("\0", "").strip()

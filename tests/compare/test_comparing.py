@@ -1,0 +1,262 @@
+import json
+import sqlite3
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from multiprocessing import get_context
+
+import pytest
+from compare_helpers import HINT, needs_a_hint, number_asked, numbered_tasks, two_templates
+
+from react_engine.compare import compare
+from react_engine.models import Chunk, DeadlinePassed, Model, ModelError, Retry
+from react_engine.prompting import template_names
+from react_engine.tools import load_tools
+
+
+@pytest.fixture
+def templates(tmp_path):
+    return two_templates(tmp_path)
+
+
+class Recording(Model):
+    name = "recording"
+
+    def __init__(self, reply=needs_a_hint):
+        self.requests, self.parts = [], [reply]
+
+    def stream(self, request):
+        self.requests.append(request)
+        yield Chunk(self.parts[0](request.prompt.text()), prompt_tokens=100, completion_tokens=10, finish="stop")
+
+
+def echo(text: str) -> str:
+    """Says it back."""
+    return text
+
+
+def test_the_better_template_wins(templates):
+    found = compare(numbered_tasks(12), templates, Recording(), prices={"recording": (1, 10)})
+    plain, hinted = found.templates
+    assert (plain.name, plain.solved, plain.wrong, plain.total, hinted.solved) == ("plain", 3, 9, 12, 12)
+    assert plain.per_solved["tokens"] == 440 and plain.per_solved["cost"] == pytest.approx(0.0008)
+    (pair,) = found.pairs
+    assert (pair.better, pair.only_a, pair.only_b, pair.p_value) == ("hinted", 0, 9, 2 / 2**9)
+    assert found.verdict.startswith("hinted is better, by 75 points")
+    assert found.report is None
+
+
+def test_a_small_gap_is_no_verdict(templates):
+    found = compare(numbered_tasks(4), templates, needs_a_hint)
+    assert found.verdict.startswith("No clear difference: the gap lies between -")
+    assert "fewer than 6 independent tasks" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "tasks, repeats",
+    [
+        ([{**task, "group": "aAbB"[n % 4]} for n, task in enumerate(numbered_tasks(12))], 1),
+        (numbered_tasks(2), 10),
+        ([{"question": "Say item1.", "answer": 1}] * 12, 1),
+    ],
+)
+def test_groups_repeats_and_copies_are_not_independent(templates, tasks, repeats):
+    (pair,) = compare(tasks, templates, needs_a_hint, repeats=repeats).pairs
+    assert pair.only_b >= 9 and pair.clusters <= 2 and not pair.clear
+
+
+def test_every_template_meets_every_model(templates):
+    found = compare(numbered_tasks(12), templates, [needs_a_hint, Recording(lambda _: "Final Answer: none")])
+    assert [each.name for each in found.templates][1:3] == ["hinted on needs_a_hint", "plain on recording"]
+    assert len(found.pairs) == 6 and found.pairs[0].p_value == 6 * 2 / 2**9
+    assert found.verdict == "hinted on needs_a_hint is better than each of the other 3."
+
+
+def test_no_templates_means_all():
+    assert [each.name for each in compare(numbered_tasks(1), model=needs_a_hint).templates] == template_names()
+
+
+def test_files_with_one_stem_stay_apart(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+    files = [two_templates(tmp_path / name)[0] for name in "ab"]
+    model = Recording()
+    assert [each.name for each in compare(numbered_tasks(1), files, model).templates] == ["a/plain.j2", "b/plain.j2"]
+    assert len(model.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "keywords, message",
+    [
+        ({"templates": ["classic", "classic"]}, "classic is given twice"),
+        ({"repeats": 0}, "repeats must be 1 or more"),
+        ({"fallbacks": [needs_a_hint]}, "no fallbacks"),
+        ({"scorer": "number"}, "task #1.*not one number"),
+        ({"depends_on": ["missing.csv"]}, "no such file"),
+    ],
+)
+def test_bad_input_is_refused_before_any_run(keywords, message):
+    model = Recording()
+    with pytest.raises(ValueError, match=message):
+        compare([{"question": "Where?", "answer": "Oslo"}], model=model, **keywords)
+    assert not model.requests
+
+
+def test_steps_are_counted_by_how_they_were_read(templates):
+    def run(**keywords):
+        replies = iter(
+            ["Action: echo\nAction Input: item0", "**Action:** ECHO\n**Action Input:** Say", "Hmm.", "Final Answer: 0"]
+        )
+        model = Recording(lambda _: f" So.\n{next(replies)}")
+        return compare(numbered_tasks(1), templates[0], model, [echo], redraws=0, **keywords).templates[0]
+
+    whole = run()
+    assert whole.steps == {"well_formed": 1, "repaired": 1, "corrected": 1, "unreadable": 0}
+    assert (whole.errors, whole.statuses, whole.spent["steps"]) == ({"no_label": 1}, {"answered": 1}, 2)
+    bare = run(repair=False, max_corrections=0)
+    assert (bare.errors, bare.statuses, bare.steps["unreadable"]) == ({"needs_repair": 1}, {"format_error": 1}, 1)
+
+
+def test_a_right_guess_at_a_limit_is_not_solved(templates):
+    replies = iter([" So.\nAction: echo\nAction Input: item0", " 0"])
+    (found,) = compare(numbered_tasks(1), templates[0], lambda _: next(replies), [echo], max_steps=1).templates
+    assert (found.solved, found.wrong, found.unanswered, sum(found.steps.values())) == (0, 0, 1, 1)
+
+
+def test_each_repeat_has_its_own_seed_on_every_template(templates):
+    def seeds(seed):
+        model = Recording()
+        compare(numbered_tasks(2), templates, model, repeats=3, temperature=0.7, seed=seed)
+        return [request.sampling.seed for request in model.requests]
+
+    first = seeds(1)
+    assert len(set(first)) == 6 and first[:6] == first[6:]
+    assert first == seeds(1) != seeds(2)
+
+
+def test_a_passing_failure_is_retried(templates):
+    failures = [ModelError("busy")] * 2
+
+    def flaky(prompt):
+        if failures:
+            raise failures.pop()
+        return needs_a_hint(prompt)
+
+    assert [(each.solved, each.failed) for each in compare(numbered_tasks(4), templates, flaky).templates] == [
+        (1, 0),
+        (4, 0),
+    ]
+
+
+def test_a_lasting_failure_is_shown_apart_and_tried_next_time(templates, tmp_path):
+    broken = {1}
+
+    def model(prompt):
+        if HINT in prompt and number_asked(prompt) in broken:
+            raise ModelError("HTTP 500")
+        return needs_a_hint(prompt)
+
+    found = compare(numbered_tasks(4), templates, model, out=tmp_path)
+    hinted = found.templates[1]
+    assert (hinted.solved, hinted.total, hinted.wrong, hinted.failed, found.pairs[0].clusters) == (3, 3, 0, 1, 3)
+    assert "HTTP 500" in found.notes[0]
+    broken.clear()
+    again = compare(numbered_tasks(4), templates, model, out=tmp_path)
+    assert (again.reused, again.templates[1].solved) == (7, 4)
+
+
+@pytest.mark.parametrize("before", [[], [Chunk(" So"), Retry("HTTP 503")]])
+def test_time_lost_to_a_failing_server_is_not_scored(templates, before):
+    class Stalling(Recording):
+        def stream(self, request):
+            if number_asked(request.prompt.text()):
+                yield from before
+                raise DeadlinePassed("late")
+            yield from super().stream(request)
+
+    (found,) = compare(numbered_tasks(2), templates[0], Stalling(), step_timeout=60).templates
+    assert (found.total, found.failed) == (1, 1)
+
+
+@pytest.mark.parametrize("count", [2, 500])
+def test_a_dead_model_is_an_error_and_soon(templates, count):
+    def dead(prompt):
+        raise ModelError("no key")
+
+    model = Recording(dead)
+    with pytest.raises(ModelError, match="no key"):
+        compare(numbered_tasks(count), templates, model)
+    assert len(model.requests) <= 20
+
+
+def test_an_interrupted_comparison_goes_on(templates, tmp_path):
+    def interrupt(done, total):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    model, seen = Recording(), []
+    with pytest.raises(KeyboardInterrupt):
+        compare(numbered_tasks(4), templates, model, out=tmp_path, progress=interrupt)
+    found = compare(numbered_tasks(4), templates, model, out=tmp_path, progress=lambda *both: seen.append(both))
+    assert seen == [(5, 8), (6, 8), (7, 8), (8, 8)] and len(model.requests) == 8
+    assert json.loads((tmp_path / "summary.json").read_text()) == found.to_dict()
+
+
+def test_only_what_changed_is_run_again(templates, tmp_path):
+    def new_runs(tasks=None, **keywords):
+        model = Recording()
+        model.name = keywords.pop("name", model.name)
+        compare(tasks or numbered_tasks(3), templates, model, out=tmp_path, redraws=0, **keywords)
+        return len(model.requests)
+
+    assert (new_runs(), new_runs(temperature=0), new_runs(prices={"recording": (1, 1)})) == (6, 0, 0)
+    assert new_runs(numbered_tasks(4)[::-1]) == 2
+    assert new_runs([{"question": "Now say item0.", "answer": 0}]) == 2
+    assert new_runs(repeats=2) == 6
+    for change in ({"seed": 1}, {"repair": False}, {"instructions": "Hi."}, {"tools": [echo]}, {"name": "other"}):
+        assert new_runs(**change) == 6
+    assert new_runs(tools_version="2") == 6
+    templates[0].write_text("Please. {{ question }}")
+    assert new_runs() == 3
+
+
+def test_a_new_scorer_scores_the_stored_runs(templates, tmp_path):
+    compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path)
+    with pytest.raises(ValueError, match="True or False"):
+        compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=lambda reply, answer: 0.2)
+    found = compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=str.endswith)
+    assert (found.reused, found.templates[0].solved, found.record["scorer"]) == (8, 4, "endswith")
+
+
+def test_a_newer_store_is_refused(templates, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(ValueError, match=r"format 99.*upgrade"):
+        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path)
+
+
+def test_two_comparisons_cannot_share_a_folder(templates, tmp_path):
+    def second(done, total):
+        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path)
+
+    with pytest.raises(ValueError, match="Another comparison is running"):
+        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path, progress=second)
+
+
+def test_workers_run_at_once(templates):
+    together = threading.Barrier(4, timeout=20)
+
+    def model(prompt):
+        together.wait()
+        return needs_a_hint(prompt)
+
+    assert [each.solved for each in compare(numbered_tasks(4), templates, model, workers=4).templates] == [1, 4]
+
+
+def test_a_process_pool(templates):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        found = compare(numbered_tasks(4), templates, needs_a_hint, load_tools("calculator"), executor=pool)
+        assert [each.solved for each in found.templates] == [1, 4]
+        lock = threading.Lock()
+        with pytest.raises(ValueError, match="can't be sent to another process"):
+            compare(numbered_tasks(1), templates, lambda prompt: str(lock), executor=pool)
