@@ -9,7 +9,6 @@ import torch
 from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
 _KEPT = 3  # conversations; each costs the memory of its key-value cache
-_BLOCK = 256  # tokens read at once, which bounds the memory and the wait for a deadline
 
 
 class Reading:
@@ -18,18 +17,13 @@ class Reading:
     def __init__(self, tokens: list[int], cache: Any) -> None:
         self.tokens, self.cache = tokens, cache
 
-    def rewind(self, length: int) -> None:
-        if length < len(self.tokens):
-            self.cache.crop(length - len(self.tokens))
-            del self.tokens[length:]
-
     def fork(self, length: int) -> "Reading":
         """Cheap, since the cache never changes a tensor in place: both readings share what they have."""
         cache = copy.copy(self.cache)
         cache.layers = [copy.copy(layer) for layer in cache.layers]
-        fork = Reading(self.tokens.copy(), cache)
-        fork.rewind(length)
-        return fork
+        if length < len(self.tokens):
+            cache.crop(length - len(self.tokens))
+        return Reading(self.tokens[:length], cache)
 
 
 class CachedNetwork:
@@ -41,7 +35,7 @@ class CachedNetwork:
         self._turn = threading.Lock()
         self._parameters = inspect.signature(network.forward).parameters
         layers = {type(layer) for layer in DynamicCache(config=network.config).layers}
-        self.can_rewind = layers <= {DynamicLayer, DynamicSlidingWindowLayer}  # a recurrent state can't
+        self._can_rewind = layers <= {DynamicLayer, DynamicSlidingWindowLayer}  # a recurrent state can't
 
     def begin(self, tokens: list[int]) -> Reading:
         """The longest kept reading that `tokens` start with. The last token is left, for the sake of its logits."""
@@ -49,31 +43,24 @@ class CachedNetwork:
         if best and (length := _shared(best.tokens, tokens[:-1])):
             return best.fork(length)
         # Without the config, a sliding window keeps all its keys too, and so can be rewound.
-        return Reading([], DynamicCache() if self.can_rewind else DynamicCache(config=self._network.config))
+        return Reading([], DynamicCache() if self._can_rewind else DynamicCache(config=self._network.config))
 
     def keep(self, reading: Reading) -> None:
         """It takes the place of the readings that it mostly repeats. A race can lose one, which costs only time."""
-        if self.can_rewind and reading.tokens:
+        if self._can_rewind and reading.tokens:
             others = [kept for kept in self._kept if _shared(kept.tokens, reading.tokens) < 0.9 * len(kept.tokens)]
             self._kept = [reading, *others][:_KEPT]
 
-    def catch_up(self, reading: Reading, tokens: list[int]) -> bool:
-        """Read one block of a long prompt, if more than a block is unread."""
-        start = len(reading.tokens)
-        if behind := len(tokens) - start > _BLOCK:
-            self.read(reading, tokens[start : start + _BLOCK], 1)
-        return behind
-
-    def read(self, reading: Reading, tokens: list[int], positions: int) -> Any:
-        """The logits after each of the last `positions` tokens."""
+    def read(self, reading: Reading, tokens: list[int]) -> Any:
+        """The logits after the last of `tokens`."""
         options = {"cache" if "cache" in self._parameters else "past_key_values": reading.cache, "use_cache": True}
         if "logits_to_keep" in self._parameters:
-            options["logits_to_keep"] = positions
+            options["logits_to_keep"] = 1
         before, reading.tokens = reading.tokens, []  # a pass that is interrupted leaves a cache not worth keeping
         with self._turn, torch.no_grad():
             logits = self._network(torch.tensor([tokens], device=self._network.device), **options).logits
         reading.tokens = before + tokens
-        return logits[0, -positions:].float().cpu()
+        return logits[0, -1].float().cpu()
 
 
 def _shared(first: list[int], second: list[int]) -> int:

@@ -1,9 +1,8 @@
-"""Choosing tokens: sampling, the grammar, and guesses that spare forward passes."""
+"""Choosing tokens: sampling, within the grammar, and spelling them out."""
 
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from itertools import takewhile
 from typing import Any
 
 import llguidance
@@ -13,8 +12,7 @@ from .base import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, S
 from .hf_cache import CachedNetwork
 from .hf_checkpoint import Checkpoint
 
-_MATCH = 3  # tokens that must recur before we guess that their sequel will
-_GUESS = 10
+_BLOCK = 256  # tokens read at once, which bounds the memory and the wait for a deadline
 
 
 class Decoder:
@@ -56,8 +54,7 @@ class Decoder:
         return _checked(llguidance.LLMatcher(self.checkpoint.vocabulary, compiled, log_level=0))
 
     def _tokens(self, prompt: list[int], request: Request, matcher: Any) -> Generator[int, None, None]:
-        """Each pass reads what is new, with a guess at what follows. A guess counts only as far as the model,
-        choosing as it would have anyway, agrees with it."""
+        """Tokens that the grammar forces take no pass of their own: the next pass reads them all at once."""
         tokens = prompt.copy()
         choose = _sampler(request.sampling)
         reading = self._network.begin(tokens)
@@ -68,29 +65,13 @@ class Decoder:
                     yield token
                 if matcher and matcher.is_stopped():
                     return
-                _check_time(request.deadline)
-                while self._network.catch_up(reading, tokens):
+                while len(reading.tokens) < len(tokens):
                     _check_time(request.deadline)
-                guess = self._guess(tokens, matcher)
-                rows = self._network.read(reading, tokens[len(reading.tokens) :] + guess, len(guess) + 1)
-                for logits, guessed in zip(rows, [*guess, None], strict=True):
-                    tokens.append(token := _choose_allowed(logits, choose, matcher))
-                    yield token
-                    if token != guessed or (matcher and matcher.is_stopped()):
-                        break
-                reading.rewind(len(tokens) - 1)
+                    logits = self._network.read(reading, tokens[len(reading.tokens) :][:_BLOCK])
+                tokens.append(token := _choose_allowed(logits, choose, matcher))
+                yield token
         finally:
             self._network.keep(reading)
-
-    def _guess(self, tokens: list[int], matcher: Any) -> list[int]:
-        """What followed when the last tokens last occurred: an agent copies much from its prompt."""
-        room = min(_GUESS, self.checkpoint.context_size - len(tokens))
-        tail = tokens[-_MATCH:]
-        for end in range(len(tokens) - 1, _MATCH - 1, -1) if self._network.can_rewind else ():
-            if tokens[end - 1] == tail[-1] and tokens[end - _MATCH : end] == tail:
-                guess = list(takewhile(lambda token: token not in self.checkpoint.end_tokens, tokens[end : end + room]))
-                return guess[: matcher.validate_tokens(guess)] if matcher else guess
-        return []
 
 
 class _Speller:
@@ -143,7 +124,7 @@ def _choose_allowed(logits: Any, choose: Callable[[Any], int], matcher: Any) -> 
 
 
 def _forced(matcher: Any) -> Iterator[int]:
-    if matcher:
+    if matcher and not matcher.is_stopped():
         tokens = matcher.compute_ff_tokens()
         matcher.consume_tokens(tokens)
         yield from tokens

@@ -32,7 +32,7 @@ def save_model(folder, kind="Llama", template=None, **options):
     config = getattr(transformers, f"{kind}Config")(vocab_size=260, eos_token_id=256, **sizes, **heads, **options)
     torch.manual_seed(0)
     network = transformers.AutoModelForCausalLM.from_config(config).eval()
-    with torch.no_grad():  # so that it writes a few letters, and often repeats itself
+    with torch.no_grad():  # so that it writes only a few letters, and never ends
         letters = tokenizer.convert_tokens_to_ids(list("abc"))
         head = network.lm_head.weight
         head.zero_()
@@ -76,7 +76,7 @@ def passes():
 
 
 @pytest.mark.parametrize("options", [{}, {"kind": "Mistral", "sliding_window": 16}])
-def test_cache_and_guesses_change_nothing_that_generate_would_write(tmp_path, options):
+def test_cache_changes_nothing_that_generate_would_write(tmp_path, options):
     network, tokenizer = save_model(tmp_path, initializer_range=0.5, **options)
     model = load_model(f"hf:{tmp_path}")
     for question in ("abcabc " * 50, "abcabc " * 50 + "more", "abcabc " * 9, "other", "other"):
