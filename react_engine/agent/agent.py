@@ -90,5 +90,5 @@ def _events(run: Run, must_act: bool) -> Generator[Event, None, None]:
     try:
         yield End((yield from loop(run, "action" if must_act else "step")))
     except ModelError as error:
-        error.steps = tuple(run.steps)
+        error.steps = run.steps
         raise

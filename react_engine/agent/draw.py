@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..models import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, Retry, Sampling
 from ..parser import Action, Finish, FormatError, StreamParser
-from ..prompting import Expect, estimate_tokens, reply_start
+from ..prompting import Expect, Narrowing, estimate_tokens, reply_start
 from .events import Completed, Notice, Prompted, Text, Withdrawn, Yielding
 from .result import Stop, Usage
 from .run import Run
@@ -23,7 +23,8 @@ class Ask:
     expect: Expect = "step"  # for "action" or "answer", that label is written for the model
     thought: str = ""  # kept before that label
     aside: str = ""  # said to the model this once
-    redraw: int = 0  # which one this is
+    redraw: int = 0  # above 0, the reply is sampled, with this added to the seed
+    narrowing: Narrowing | None = None
 
 
 @dataclass
@@ -82,16 +83,19 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
     run.meter.check_time()
     allowed = run.meter.affordable(run.model.name, run.transcript.size)
     limit = min(allowed, key=allowed.__getitem__)
-    request = _request(run, ask, allowed[limit])
+    start = (
+        reply_start(run.transcript.prompter.writer, ask.expect, ask.thought) if run.model.abilities().continues else ""
+    )
+    request = _request(run, ask, start, allowed[limit])
     yield Prompted(len(run.steps) + 1, run.model.name, request)
-    started, reply = time.monotonic(), _new_reply(run, request)
+    started, reply = time.monotonic(), _new_reply(run, start)
     read = None
     try:
         with closing(run.model.stream(request)) as chunks:
             for chunk in chunks:
                 if isinstance(chunk, Retry):
                     yield from _void(run, request, reply)
-                    reply = _new_reply(run, request)
+                    reply = _new_reply(run, start)
                     yield notice("retry", f"{chunk.reason} Trying again in {chunk.wait:.1f} s.")
                     continue
                 _keep(reply, chunk, limit)
@@ -103,7 +107,8 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
         yield from _void(run, request, reply)
         raise
     read = read or reply.parser.close(truncated=reply.cut_by is not None)
-    yield from _hand_out(reply)
+    if not (reply.cut_by and isinstance(read, FormatError)):  # half an answer is still the best there is
+        yield from _hand_out(reply)
     reply.read = _restored(run, read)
     yield Completed(reply.text, reply.reasoning, reply.read, _count(run, request, reply), time.monotonic() - started)
     if warning := run.meter.cost_warning():
@@ -111,24 +116,23 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
     return reply
 
 
-def _request(run: Run, ask: Ask, max_tokens: int) -> Request:
+def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
     settings, abilities, prompter = run.settings, run.model.abilities(), run.transcript.prompter
-    start, grammar = "", None
+    prompt, grammar = run.transcript.prompt(ask.aside, start), None
     if abilities.continues:
-        start = reply_start(prompter.writer, ask.expect, ask.thought)
-        grammar = prompter.grammar(ask.expect) if settings.grammar and abilities.grammar else None
+        prompt = prompt.inlined()
+        grammar = prompter.grammar(ask.expect, ask.narrowing) if settings.grammar and abilities.grammar else None
     sampling = Sampling(settings.temperature, settings.top_p, settings.seed)
     if ask.redraw:  # seeded, so that a run at temperature 0 can be repeated
         seed = None if settings.seed is None and settings.temperature else (settings.seed or 0) + ask.redraw
         sampling = Sampling(max(settings.temperature, 0.7), settings.top_p, seed)
     max_tokens = min(max_tokens, max(abilities.context_size - run.transcript.size, abilities.context_size // 4))
-    prompt = run.transcript.prompt(ask.aside, start)
     return Request(prompt, max_tokens, sampling, prompter.writer.stop_words, grammar, run.meter.deadline)
 
 
-def _new_reply(run: Run, request: Request) -> Reply:
+def _new_reply(run: Run, prefix: str) -> Reply:
     dialects = run.transcript.prompter.template.dialects
-    prefix, strict = request.prompt.reply_start, not run.settings.repair
+    strict = not run.settings.repair
     return Reply(StreamParser(tools=list(run.toolbox), prefix=prefix, strict=strict, dialects=dialects))
 
 

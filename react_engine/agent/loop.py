@@ -37,19 +37,17 @@ def _steps(run: Run, expect: Expect) -> Yielding[Result]:
         run.meter.check_time()
         yield Acting(choice)
         step = _act(run, choice)
-        run.steps.append(step)
+        run.calls.append(step)
         yield Observed(step)
         run.meter.check_time()
         run.meter.step_started = time.monotonic()
 
-        last = len(run.steps) == run.settings.max_steps
-        redrawn = None if last else (yield from in_place_of(run, step, expect))
-        if redrawn:
-            run.steps[-1] = replace(step, discarded=True)
+        if redrawn := (yield from in_place_of(run, step, expect)):
+            run.calls[-1] = replace(step, discarded=True)
             continue
         run.transcript.add(step)
         repeats = repeats + 1 if step.repeated else 0
-        if last or repeats == _REPEATS_THAT_END_A_RUN:
+        if len(run.steps) == run.settings.max_steps or repeats == _REPEATS_THAT_END_A_RUN:
             status = "repeated_call" if repeats == _REPEATS_THAT_END_A_RUN else "max_steps"
             return run.result(status, (yield from best_answer(run)) if expect == "step" else None)
 

@@ -1,52 +1,112 @@
 """Draws a bad step again without showing it to the model, since a small model copies the mistakes that it sees."""
 
+import regex
+
 from ..parser import Action, Finish, FormatError
-from ..prompting import Expect, Step
+from ..prompting import Expect, Narrowing, Step, only_reads
 from .draw import Ask, draw
 from .events import Correction, Text, Withdrawn, Yielding
 from .grounding import doubt
+from .guide import after_failure, to_nearest_tool, to_next_hop
 from .result import Stop
 from .run import Run
 
+_STILL_WAITING = regex.compile(r"(?i)pending|running|queued|wait|progress|processing|not (?:yet|ready)|%|等待|进行中")
+
 
 def vetted(run: Run, choice: Action | Finish, expect: Expect) -> Yielding[Action | Finish]:
-    """A doubt refuses nothing: with no better draw, the first stands."""
-    if not (_may_redraw(run) and (reason := doubt(run, choice))):
+    """With no better draw, the first stands: the value may be knowledge. After failures alone, it is a guess."""
+    if not _may_redraw(run):
+        return choice
+    reason, narrowing = doubt(run, choice), None
+    if isinstance(choice, Finish) and _may_narrow(run):
+        if narrowing := to_next_hop(run):
+            reason = "stopped_early"
+        elif reason:
+            narrowing = to_nearest_tool(run)
+    if not reason:
         return choice
     yield Withdrawn()
-    if better := (yield from _redraw(run, reason, expect)):
+    if isinstance(choice, Finish) and (better := (yield from _narrowed(run, reason, narrowing))):
+        run.set_aside = choice
         return better
+    chosen_tool = choice.tool if isinstance(choice, Action) else None
+    better = None if narrowing else (yield from _sampled(run, reason, expect, chosen_tool))
+    if better:
+        return better
+    yield from _shown_again(choice)
+    if isinstance(choice, Finish) and doubt(run, choice) and run.steps and not any(step.ok for step in run.steps):
+        raise Stop("unfounded_answer", choice.answer)
+    return choice
+
+
+def in_place_of(run: Run, step: Step, expect: Expect) -> Yielding[Action | Finish | None]:
+    """Another step for one that taught nothing, or None if the model is to see this one."""
+    set_aside, run.set_aside = run.set_aside, None
+    if set_aside and not step.ok:
+        return (yield from _shown_again(set_aside))
+    assert step.outcome
+    never_ran = step.outcome.kind == "bad_arguments"
+    harmless = only_reads(run.toolbox[step.tool]) and (step.outcome.rejected_input or step.repeated)
+    if not (_may_redraw(run) and (never_ran or harmless)) or run.discarded_in_a_row >= run.settings.redraws:
+        return None
+    if step.ok:
+        return None if _STILL_WAITING.search(step.observation) else (yield from _after_repeat(run))
+    if harmless and _may_narrow(run):
+        return (yield from _narrowed(run, "failed_call", after_failure(run, step), step.thought))
+    return (yield from _sampled(run, "failed_call", "action" if never_ran else expect, step.tool))
+
+
+def _after_repeat(run: Run) -> Yielding[Action | Finish | None]:
+    """A model that asks again for what it has just been told has lost its way to the next hop, or to the answer."""
+    if _may_narrow(run) and (narrowing := to_next_hop(run)):
+        return (yield from _narrowed(run, "repeated_call", narrowing))
+    thought = run.transcript.prompter.template.block("answer_thought")
+    ask = Ask("answer", thought) if run.model.abilities().continues else Ask(redraw=1)
+    return (yield from _redraw(run, "repeated_call", ask, None))
+
+
+def _shown_again(choice: Action | Finish) -> Yielding[Action | Finish]:
     yield Text("thought", choice.thought)
     if isinstance(choice, Finish):
         yield Text("answer", choice.answer)
     return choice
 
 
-def in_place_of(run: Run, step: Step, expect: Expect) -> Yielding[Action | Finish | None]:
-    """Another step for one that taught nothing, or None if the model is to see this one."""
-    tool, outcome = run.toolbox[step.tool], step.outcome
-    rejected = outcome and (outcome.kind == "bad_arguments" or outcome.rejected_input)
-    if not _may_redraw(run) or tool.side_effects or tool.needs_approval or not (rejected or step.repeated):
-        return None
-    return (yield from _redraw(run, "failed_call" if rejected else "repeated_call", expect))
-
-
 def _may_redraw(run: Run) -> bool:
     return run.settings.redraws > 0 and bool(run.toolbox) and run.model.abilities().samples
 
 
-def _redraw(run: Run, reason: str, expect: Expect) -> Yielding[Action | Finish | None]:
+def _may_narrow(run: Run) -> bool:
+    abilities = run.model.abilities()
+    return run.settings.grammar and abilities.grammar and abilities.continues
+
+
+def _sampled(run: Run, reason: str, expect: Expect, chosen_tool: str | None) -> Yielding[Action | Finish | None]:
     for number in range(1, run.settings.redraws + 1):
-        yield Correction(reason, "redraw")
-        try:
-            read = (yield from draw(run, Ask(expect, redraw=number))).read
-        except Stop:
-            return None
-        if not isinstance(read, FormatError) and _is_better(run, read):
-            return read
-        yield Withdrawn()
+        if better := (yield from _redraw(run, reason, Ask(expect, redraw=number), chosen_tool)):
+            return better
     return None
 
 
-def _is_better(run: Run, choice: Action | Finish) -> bool:
-    return not doubt(run, choice) and not (isinstance(choice, Action) and run.earlier_call(choice))
+def _narrowed(
+    run: Run, reason: str, narrowing: Narrowing | None, thought: str = ""
+) -> Yielding[Action | Finish | None]:
+    return (yield from _redraw(run, reason, Ask("action", thought, narrowing=narrowing), None)) if narrowing else None
+
+
+def _redraw(run: Run, reason: str, ask: Ask, chosen_tool: str | None) -> Yielding[Action | Finish | None]:
+    """Chance must not pick a tool that changes things: it may call only `chosen_tool`, and those that read."""
+    yield Correction(reason, "redraw")
+    try:
+        read = (yield from draw(run, ask)).read
+    except Stop:
+        return None
+    if isinstance(read, Action):
+        usable = (read.tool == chosen_tool or only_reads(run.toolbox[read.tool])) and not run.earlier_call(read)
+    else:  # with no result to go on, an answer would be a guess that the model took for knowledge
+        usable = ask.expect != "action" and any(step.ok for step in run.transcript.steps)
+    if usable and not isinstance(read, FormatError) and not doubt(run, read):
+        return read
+    yield Withdrawn()
+    return None

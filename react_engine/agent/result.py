@@ -11,6 +11,7 @@ STATUSES = {
     "tool_call": "The model called a tool that has no function here; the call is in `pending`.",
     "max_steps": "The step limit was reached. Any answer is the model's best guess.",
     "repeated_call": "The model kept making the same call. Any answer is its best guess.",
+    "unfounded_answer": "Every tool call failed, and the answer holds a number that came from nowhere.",
     "format_error": "The model's reply could not be read, and corrections did not help.",
     "max_tokens": "The reply was cut off at the token limit for one call.",
     "max_total_tokens": "The run's token limit was reached.",
@@ -59,6 +60,7 @@ class Result:
     model: str  # the one that spoke last, which may be a fallback
     thought: str = ""  # the one before the answer
     pending: Action | None = None  # with the status "tool_call"; its input fits the tool's schema
+    discarded: tuple[Step, ...] = ()  # calls that ran, taught nothing and were redrawn
 
     @property
     def success(self) -> bool:
@@ -71,6 +73,7 @@ class Result:
             "status": self.status,
             "thought": self.thought,
             "steps": [step.to_dict() for step in self.steps],
+            "discarded": [step.to_dict() for step in self.discarded],
             "usage": self.usage.to_dict(),
             "seconds": self.seconds,
             "model": self.model,

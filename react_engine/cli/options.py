@@ -93,6 +93,12 @@ def model_from(options: Options, spec: str, base_url: str | None = None) -> Mode
     return load_model(spec, base_url=base_url, chat_format=options["chat_format"], context_size=options["context_size"])
 
 
+def other_model(options: Options, spec: str, base_url: str | None) -> Model:
+    """A fallback or a teacher. With no address of its own, one of the main model's kind is on the same server."""
+    same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
+    return model_from(options, spec) if same_kind and not base_url else load_model(spec, base_url=base_url)
+
+
 def tools_from(options: Options) -> tuple[Tool, ...]:
     """From `tool_options`. MCP servers run until the command ends."""
     tools: list[Any] = [load_tools(",".join(options["tools"]))] if options["tools"] else []
@@ -146,9 +152,5 @@ def ask_approval(tool: Tool, arguments: dict[str, Any]) -> bool:
 
 
 def _fallback(options: Options, text: str) -> Model:
-    """With no address of its own, a model of the same kind is on the same server."""
     spec, at, address = text.partition("@http")
-    same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
-    if same_kind and not at:
-        return model_from(options, spec)
-    return load_model(spec, base_url=f"http{address}" if at else None)
+    return other_model(options, spec, f"http{address}" if at else None)

@@ -1,16 +1,19 @@
 """Template + tools + transcript → prompt."""
 
 from .catalog import check_template, load_template, template_names
-from .grammar import Expect, reply_start
+from .grammar import Expect, Narrowing, reply_start
+from .kinds import input_kind, only_reads
 from .prompt import Prompt, Turn, estimate_tokens
 from .prompter import Prompter
 from .records import Exchange, Step
+from .selection import relevance, stems
 from .template import Template, TemplateError
 from .transcript import Transcript
 
 __all__ = [
     "Exchange",
     "Expect",
+    "Narrowing",
     "Prompt",
     "Prompter",
     "Step",
@@ -20,7 +23,11 @@ __all__ = [
     "Turn",
     "check_template",
     "estimate_tokens",
+    "input_kind",
     "load_template",
+    "only_reads",
+    "relevance",
     "reply_start",
+    "stems",
     "template_names",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..tools import Tool
+from .kinds import input_kind
 from .records import Exchange, Step
 
 
@@ -19,7 +20,9 @@ def usable_examples(examples: Sequence[Exchange], tools: Sequence[Tool]) -> tupl
     if not tools:
         return tuple(example for example in examples if not example.steps)
     names = {tool.name for tool in tools}
-    general = [example for example in examples if example.tools]
+    # An example of a calculator, or of JSON, only misleads a model that has no such tool.
+    kinds = {"text", *map(input_kind, tools)}
+    general = [example for example in examples if example.tools and _kinds_used(example) <= kinds]
     own = [example for example in examples if not example.tools and all(step.tool in names for step in example.steps)]
     on_tools = [
         Exchange(
@@ -29,6 +32,10 @@ def usable_examples(examples: Sequence[Exchange], tools: Sequence[Tool]) -> tupl
         for shown in tool.examples
     ]
     return (*general, *on_tools, *own)
+
+
+def _kinds_used(example: Exchange) -> set[str]:
+    return {input_kind(tool) for tool in example.tools if any(step.tool == tool.name for step in example.steps)}
 
 
 def _step(data: Any) -> Step:

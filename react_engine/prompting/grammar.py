@@ -1,9 +1,11 @@
 """A GBNF grammar for one step, from the template's own text and the tools' schemas."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..tools import Tool
+from .kinds import input_kind
 from .template import to_json
 from .writer import Writer
 
@@ -28,6 +30,14 @@ value ::= string | number | boolean | null | array | object
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 
 
+@dataclass(frozen=True)
+class Narrowing:
+    """Leaves the model fewer steps than the tools allow."""
+
+    inputs: Mapping[str, tuple[str, ...] | None]  # by tool; None allows any input
+    numbers: tuple[str, ...]  # all that a calculator may use
+
+
 def reply_start(writer: Writer, expect: Expect, thought: str = "") -> str:
     """The label that is written for the model, and after which the grammar starts."""
     if expect == "step":
@@ -36,21 +46,41 @@ def reply_start(writer: Writer, expect: Expect, thought: str = "") -> str:
     return writer.with_thought(label, thought) if thought else label
 
 
-def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect) -> str:
+def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, narrowing: Narrowing | None = None) -> str:
     rules: list[str] = []
     dialect = writer.template.dialect
     written = 0 if expect == "step" else len(reply_start(writer, expect))
     (head, middle, tail), (answer_head, answer_tail) = writer.action_frame, writer.answer_frame
+    inputs = {
+        tool.name: (narrowing and _narrow_input(tool, dialect, narrowing)) or _input(tool, dialect, rules)
+        for tool in tools
+        if not narrowing or tool.name in narrowing.inputs
+    }
     options = []
-    if expect != "answer":
-        calls = (f"{_literal(tool.name + middle)} {_input(tool, dialect, rules)}" for tool in tools)
-        options += [f"{_literal(head[written:])} {_either(calls)} {_literal(tail)}"] if tools else []
+    if expect != "answer" and inputs:
+        calls = (f"{_literal(name + middle)} {rule}" for name, rule in inputs.items())
+        options.append(f"{_literal(head[written:])} {_either(calls)} {_literal(tail)}")
     if expect != "action":
         body = {"json": "characters", "bracket": "bracketed"}.get(dialect, "prose")
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
     thought = "thought " if expect == "step" and writer.thought_label else ""
     named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))
     return "\n".join([f"root ::= {thought}{_either(options)}", *named]) + _SHARED_RULES
+
+
+def _narrow_input(tool: Tool, dialect: str, narrowing: Narrowing) -> str | None:
+    if choices := narrowing.inputs[tool.name]:
+        text = _either(map(_literal, choices))
+    elif input_kind(tool) == "arithmetic" and narrowing.numbers:
+        term = f'"("? {_either(map(_literal, narrowing.numbers))} ")"?'
+        text = f'{term} (" " [-+*/] " " {term}){{1,8}}'
+    else:
+        return None
+    opening = {"json": '"', "tagged": f'{{{to_json(tool.text_parameter)}: "'}.get(dialect, "")
+    closing = {"json": '"', "tagged": '"}'}.get(dialect, "")
+    # Without the line break, the model would take a longer phrase sooner than end its reply.
+    end = '"\\n"?' if dialect in ("classic", "tool", "chinese") else ""
+    return f"{_literal(opening)} {text} {_literal(closing)} {end}"
 
 
 def _input(tool: Tool, dialect: str, rules: list[str]) -> str:

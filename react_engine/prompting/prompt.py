@@ -41,6 +41,20 @@ class Prompt:
                 messages.append({"role": role, "content": turn.text})
         return messages
 
+    def inlined(self) -> "Prompt":
+        """The same text, with the steps and observations of each exchange as one reply, and the last left open.
+
+        In a chat template, a small model that meets each observation as a new message never stops calling tools.
+        """
+        turns: list[Turn] = []
+        for turn in self.turns:
+            if turn.role != "user" and turns[-1].role != "user":
+                turns[-1] = Turn("assistant", f"{turns[-1].text}\n{turn.text}")
+            else:
+                turns.append(Turn("user" if turn.role == "user" else "assistant", turn.text))
+        so_far = f"{turns.pop().text}\n" if turns[-1].role == "assistant" else ""
+        return Prompt(self.instructions, tuple(turns), so_far + self.reply_start)
+
     def edited(self, edit: Callable[[str], str]) -> "Prompt":
         """The same prompt with `edit` applied to each part."""
         turns = tuple(Turn(turn.role, edit(turn.text)) for turn in self.turns)

@@ -1,15 +1,15 @@
 """The part of a prompt that stays the same from run to run: instructions, examples and the list of tools."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from ..parser import FormatError
 from ..tools import Tool
 from .examples import usable_examples
-from .grammar import Expect, step_grammar
+from .grammar import Expect, Narrowing, step_grammar
 from .prompt import Turn, estimate_tokens
 from .records import Exchange, Step
-from .relevance import most_relevant
+from .selection import most_relevant
 from .template import Template
 from .writer import Writer
 
@@ -30,7 +30,7 @@ class Prompter:
         self.tools = {tool.name: tool for tool in tools}
         self.instructions = instructions
         self.examples = usable_examples(template.examples, tools) if examples is None else tuple(examples)
-        self.grammar = cache(self._grammar)
+        self._grammars: dict[Expect, str] = {}
 
     @cached_property
     def system(self) -> str:
@@ -84,8 +84,6 @@ class Prompter:
         return turns
 
     def step(self, step: Step, limit: int, tool: Tool | None = None) -> list[Turn]:
-        if step.discarded:
-            return []
         action = self.writer.action(step, tool or self.tools.get(step.tool))
         return [Turn("assistant", action), Turn("tool", self.writer.observation(step, limit))]
 
@@ -93,6 +91,13 @@ class Prompter:
         name = error.name and self.writer.defuse(error.name[:80])
         fault = {"code": error.code, "name": name, "suggestion": error.suggestion}
         return self.template.block("correction", error=fault, tool_names=list(self.tools), **self.writer.formats)
+
+    def grammar(self, expect: Expect, narrowing: Narrowing | None = None) -> str:
+        if narrowing:
+            return step_grammar(self.writer, list(self.tools.values()), expect, narrowing)
+        if expect not in self._grammars:
+            self._grammars[expect] = step_grammar(self.writer, list(self.tools.values()), expect)
+        return self._grammars[expect]
 
     def narrowed(self, question: str, allowance: int) -> "Prompter":
         """The same with as many tools, and then examples, as fit in `allowance` tokens: those nearest the question."""
@@ -115,6 +120,3 @@ class Prompter:
     def _example_text(self, example: Exchange) -> str:
         heading = self.writer.tool_list(example.tools) if example.tools else ""
         return "\n".join(turn.text for turn in self.exchange(example, EXAMPLE_OBSERVATION_LIMIT, heading))
-
-    def _grammar(self, expect: Expect) -> str:
-        return step_grammar(self.writer, list(self.tools.values()), expect)

@@ -116,8 +116,9 @@ class Template:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._sources]
         users = [frame for frame in frames if Path(frame.filename).parent != SHIPPED] or frames
         place = f"{users[-1].filename}, line {users[-1].lineno}" if users else str(self.path)
-        missing = "there is no template " if isinstance(error, jinja2.TemplateNotFound) else ""
-        return TemplateError(f"{place}: {missing}{getattr(error, 'message', None) or error}")
+        if isinstance(error, jinja2.TemplateNotFound):  # whose line Jinja2 gets wrong for `extends`
+            return self.error(f"there is no template {error.name}", at=Path(str(error.name)).name)
+        return TemplateError(f"{place}: {getattr(error, 'message', None) or error}")
 
 
 class _Environment(ImmutableSandboxedEnvironment):
@@ -127,22 +128,30 @@ class _Environment(ImmutableSandboxedEnvironment):
         loader = jinja2.FunctionLoader(lambda path: (self._read(path), path, None))
         super().__init__(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         self._sources = sources
+        self._resolve = cache(_resolve)  # Jinja2 asks again at each render
         self.filters["json"] = to_json
         self.globals["load_examples"] = cache(lambda name: json.loads(self._read(f"{SHIPPED}/examples/{name}.json")))
 
     def join_path(self, template: str, parent: str) -> str:
-        shipped = SHIPPED / f"{template.removesuffix('.j2')}.j2"
-        beside = (Path(parent).parent / template).resolve()
-        if shipped.is_file() and (str(beside) == parent or beside.suffix != ".j2" or not beside.is_file()):
-            return str(shipped)
-        if beside.suffix not in (".j2", ".jinja", ".jinja2"):  # a template must not pull any file into a prompt
-            raise jinja2.TemplateNotFound(template)
-        return str(beside)
+        return self._resolve(template, parent)
 
     def _read(self, path: str) -> str:
         if path not in self._sources:
+            if not Path(path).is_file():
+                raise jinja2.TemplateNotFound(path)
             self._sources[path] = Path(path).read_text("utf-8-sig")
         return self._sources[path]
+
+
+def _resolve(template: str, parent: str) -> str:
+    """A file beside `parent` comes before a shipped template."""
+    shipped = SHIPPED / f"{template.removesuffix('.j2')}.j2"
+    beside = (Path(parent).parent / template).resolve()
+    if shipped.is_file() and (str(beside) == parent or beside.suffix != ".j2" or not beside.is_file()):
+        return str(shipped)
+    if beside.suffix not in (".j2", ".jinja", ".jinja2"):  # a template must not pull any file into a prompt
+        raise jinja2.TemplateNotFound(template)
+    return str(beside)
 
 
 def _dialect_set_in(tree: nodes.Template) -> str:

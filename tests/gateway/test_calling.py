@@ -122,7 +122,6 @@ def test_the_clients_cap_gives_length_and_never_half_a_call(serve, tools):
     assert (choice["finish_reason"], choice["message"]) == ("length", {"role": "assistant", "content": ""})
 
 
-@pytest.mark.xfail(reason="the agent loses an answer that the token cap cut off")
 def test_an_answer_that_is_cut_off_is_sent_as_far_as_it_got(serve, tools):
     served = serve([Chunk(" Hm.\nFinal Answer: It is", finish="length")], max_corrections=0)
     choice = served.choice(tools=tools, max_tokens=9)

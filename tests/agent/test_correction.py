@@ -1,0 +1,63 @@
+import pytest
+from scripted import Script, act, answer, get_height, of_type
+
+from react_engine import Agent
+
+SLOPPY = ' Hm.\n**action**: `Get Height`\n**action input**: "keep"'
+
+
+def test_repair_costs_no_call_and_the_transcript_holds_the_clean_step():
+    model = Script(SLOPPY, answer("31"))
+    result = Agent(model, [get_height]).run("How high is the keep?")
+    assert (result.success, result.usage.calls) == (True, 2)
+    assert "Thought: Hm.\nAction: get_height\nAction Input: keep\nObservation:" in model.prompts[1]
+
+
+def test_without_repair_a_sloppy_step_is_corrected():
+    events = list(Agent(Script(SLOPPY, answer("31")), [get_height], repair=False).stream("How high?"))
+    assert [event.code for event in of_type(events, "correction")] == ["needs_repair"]
+
+
+def test_feedback_names_the_mistake_once_and_is_no_step():
+    model = Script(act("get_hieght", "keep"), act("get_height", "keep"), answer("31"))
+    result = Agent(model, [get_height], max_steps=2).run("How high is the keep?")
+    assert (result.success, len(result.steps), result.usage.calls) == (True, 1, 3)
+    assert 'There is no tool named "get_hieght". Did you mean get_height?' in model.prompts[1]
+    assert "hieght" not in model.prompts[2]
+
+
+def test_the_action_label_is_written_for_a_model_that_only_talks():
+    talk = " I should look it up."
+    model = Script(talk, talk, " get_height\nAction Input: keep", answer("31"))
+    events = list(Agent(model, [get_height]).stream("How high is the keep?"))
+    assert [event.means for event in of_type(events, "correction")] == ["feedback", "prefill"]
+    assert model.prompts[2].endswith("Thought: I should look it up.\nAction:")
+    assert events[-1].result.steps[0].input == "keep"
+
+
+def test_the_answer_label_is_written_once_a_result_is_in():
+    model = Script(act("get_height", "keep"), " It is 31 m.", " 31 m")
+    result = Agent(model, [get_height], feedback=False).run("How high is the keep?")
+    assert model.prompts[2].endswith("31 m high.\nThought: It is 31 m.\nFinal Answer:")
+    assert (result.success, result.answer) == (True, "31 m")
+
+
+@pytest.mark.parametrize(
+    ("settings", "calls"), [({}, 4), ({"max_corrections": 1}, 2), ({"feedback": False, "prefill": False}, 1)]
+)
+def test_corrections_run_out(settings, calls):
+    result = Agent(Script(""), [get_height], **settings).run("How high?")
+    assert (result.status, result.answer, result.usage.calls) == ("format_error", None, calls)
+
+
+def test_a_back_end_that_cannot_continue_gets_no_label():
+    model = Script("Hm", "Hm", "Thought: so.\nFinal Answer: 31", continues=False)
+    assert Agent(model, [get_height]).run("How high?").answer == "31"
+    assert {request.prompt.reply_start for request in model.requests} == {""}
+
+
+@pytest.mark.parametrize(("takes", "wanted", "sent"), [(True, True, True), (True, False, False), (False, True, False)])
+def test_a_grammar_goes_where_it_is_taken(takes, wanted, sent):
+    model = Script(answer("31"), grammar=takes)
+    Agent(model, [get_height], grammar=wanted).run("How high?")
+    assert ("get_height" in (model.requests[0].grammar or "")) == sent

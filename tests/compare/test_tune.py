@@ -1,0 +1,84 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from fake_server import FakeServer
+
+from react_engine import Agent
+from react_engine.cli import main
+from react_engine.compare import tune
+from react_engine.prompting import load_template
+
+TASKS = [{"question": f"Code of door{n}?", "answer": str(7001 + n * n)} for n in range(18)]
+
+
+def get_code(door: str) -> str:
+    """Get a door's code."""
+    return f'It is {7001 + int(door.removeprefix("door")) ** 2}. "{{{{ x }}}}" %}} \\ 门'
+
+
+def teacher(prompt):
+    """Wanders off before it finds the way."""
+    live = prompt.rpartition("Question: Code of ")[2]
+    results = live.split("Observation: It is ")[1:]
+    if len(results) < 2:
+        return f" Hm.\nAction: get_code\nAction Input: {live.partition('?')[0] if results else 'door99'}"
+    return f" Done.\nFinal Answer: {results[-1][:4]}"
+
+
+def student(prompt):
+    """Can use the tool only after an example of it."""
+    examples, _, live = prompt.rpartition("Question: Code of ")
+    thought = " Hm.\n" if prompt.endswith("Thought:") else ""
+    if "Action: get_code" not in examples:
+        return f"{thought}Final Answer: no idea"
+    if "Observation" in live:
+        return f"{thought}Final Answer: {live.partition('It is ')[2][:4]}"
+    return f"{thought}Action: get_code\nAction Input: {live.partition('?')[0]}"
+
+
+def test_a_teacher_writes_short_examples_and_the_gain_is_on_tasks_held_out(tmp_path):
+    taught = []
+    tuning = tune(TASKS, student, [get_code], teacher=lambda p: taught.append(p) or teacher(p), out=tmp_path / "t.j2")
+    assert (tuning.held_out, tuning.before, tuning.after) == (6, 0, 6)
+    assert tuning.verdict.startswith("A clear gain: 6 of 6")
+    assert sum(any(task["question"] in prompt for prompt in taught) for task in TASKS) == 12
+    examples = load_template(tuning.path).examples
+    assert [len(example.steps) for example in examples] == [1] * 6
+    assert examples[0].steps[0].observation == get_code(examples[0].steps[0].input)
+    assert Agent(student, [get_code], template=tuning.path).run("Code of door30?").answer == "7901"
+
+
+def test_no_gain_is_said_plainly(tmp_path):
+    assert tune(TASKS, teacher, [get_code], out=tmp_path / "t.j2", candidates=2).verdict.startswith("No gain: ")
+
+
+def test_with_few_tasks_none_is_held_out_and_no_gain_is_claimed(tmp_path):
+    tuning = tune(TASKS[:4], student, [get_code], teacher=teacher, out=tmp_path / "t.j2")
+    assert (tuning.examples, tuning.gain) == (4, None)
+    assert "No gain was measured" in tuning.verdict
+
+
+def test_a_right_answer_without_the_tools_is_no_example(tmp_path):
+    tuning = tune(TASKS[:1], lambda prompt: "Final Answer: 7001", [get_code], out=tmp_path / "t.j2", samples=2)
+    assert tuning.path is None
+    assert not (tmp_path / "t.j2").exists()
+
+
+def test_an_existing_file_is_kept(tmp_path):
+    (tmp_path / "t.j2").write_text("my edits")
+    with pytest.raises(ValueError, match="exists"):
+        tune(TASKS, student, [get_code], out=tmp_path / "t.j2")
+
+
+def test_the_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "world.py").write_text(
+        "def get_code(door: str) -> str:\n    return f'It is {7001 + int(door[4:]) ** 2}.'\n"
+        f"TOOLS = [get_code]\nTASKS = {TASKS!r}"
+    )
+    with FakeServer(student) as small, FakeServer(teacher) as large:
+        models = f"--model llamacpp: --base-url {small.url} --teacher llamacpp: --teacher-url {large.url}"
+        done = CliRunner().invoke(main, f"tune world.py --tools world.py {models} --out t.j2 --candidates 2 --json")
+    assert done.exit_code == 0, done.output
+    assert json.loads(done.stdout)["after"] == 6
