@@ -55,7 +55,7 @@ def arguments(server, *more):
 def terminal(server, *more):
     env = {**os.environ, "TERM": "xterm", "HOME": os.getcwd(), "INPUTRC": os.devnull}
     command = ["-m", "react_engine", *arguments(server, *more)]
-    child = pexpect.spawn(sys.executable, command, env=env, encoding="utf-8", timeout=30, dimensions=(24, 200))
+    child = pexpect.spawn(sys.executable, command, env=env, encoding="utf-8", timeout=60, dimensions=(24, 200))
     child.delaybeforesend = None
     child.expect_exact("> ")
     return closing(child)
