@@ -80,7 +80,7 @@ class RemoteModel(Model):
         return self._abilities(self._server or quietly(self._meeting(None)))
 
     def _abilities(self, server: Server) -> Abilities:
-        reasons_first = server.format.opens_reasoning or (server.chat and (server.reasons or self._reasons))
+        reasons_first = self._expects_reasoning_first(server) or (server.chat and (server.reasons or self._reasons))
         return Abilities(
             context_size=server.context_size or DEFAULT_CONTEXT,
             grammar=self._settings.uses_grammar(server.grammar and not reasons_first)
@@ -169,11 +169,14 @@ class RemoteModel(Model):
             sent = replace(sent, stop=(), max_tokens=request.max_tokens + room)
         route, body = self._request(server, sent, prompt)
         body = {field: value for field, value in body.items() if value not in (None, []) and field not in self._refused}
-        opened = server.format.opens_reasoning
-        if self._starts_in_reasoning is not None and (server.chat or not opened):
-            opened = self._starts_in_reasoning
-        opened &= may_reason or not (grammar or server.format.opens_reasoning)
+        opened = may_reason and self._expects_reasoning_first(server)
         return route, body, ReplyReader(stop, request.max_tokens, opened=opened, quoted="</think>" in text)
+
+    def _expects_reasoning_first(self, server: Server) -> bool:
+        """We know it of a prompt that we frame with `<think>`. Otherwise, what replies have shown comes first."""
+        if self._starts_in_reasoning is None or (server.format.opens_reasoning and not server.chat):
+            return server.format.opens_reasoning
+        return self._starts_in_reasoning
 
     def _read(self, route: str, body: Json, reader: ReplyReader, until: float) -> Generator[Chunk | Retry, None, Chunk]:
         try:
