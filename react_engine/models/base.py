@@ -89,6 +89,10 @@ class Model(ABC):
         """All that decides the replies (weights, chat format, context), as JSON data, for keys and records."""
         return {"name": self.name}
 
+    def framed(self, prompt: Prompt) -> str:
+        """The text that the model is given, for traces. Messages that a server frames come under their roles."""
+        return prompt.text()
+
     @abstractmethod
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         """The reply, without its stop word or any piece of one. Closing the generator stops the generation."""

@@ -7,6 +7,7 @@ from contextlib import closing
 from hashlib import sha256
 from typing import Any
 
+from ..prompting import Prompt
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, DeadlinePassed, Model, ModelError, Request, Retry
 from .framing import NAMED, PLAIN
 from .reply import ReplyReader
@@ -37,8 +38,11 @@ class FunctionModel(Model):
         size = self._abilities.context_size
         return {"name": self.name, "source": source, "chat_format": self._format.name, "context_size": size}
 
+    def framed(self, prompt: Prompt) -> str:
+        return self._format.frame(prompt)
+
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
-        text = self._format.frame(request.prompt)
+        text = self.framed(request.prompt)
         stop = [*request.stop, *self._format.tokens[:1]]
         reader = ReplyReader(stop, request.max_tokens, quoted="</think>" in text)
         with closing(self._call(text, request.deadline)) as chunks:

@@ -6,6 +6,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from ..prompting import Prompt
 from .base import Abilities, Chunk, Model, ModelError, Request, Retry
 from .reply import ReplyReader
 from .settings import Settings
@@ -46,6 +47,9 @@ class HuggingFaceModel(Model):
             "context_size": checkpoint.context_size,
             "grammar": self.abilities().grammar,
         }
+
+    def framed(self, prompt: Prompt) -> str:
+        return self._load().checkpoint.format.frame(prompt, may_reason=not prompt.reply_start)
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         decoder = self._load()

@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from ..prompting import Prompt
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry, estimate_tokens
 from .faults import NotFound, Passing, Refused, StaysDown
-from .framing import NAMED, PLAIN, ChatFormat, without_system
+from .framing import NAMED, PLAIN, ChatFormat, Messages, without_system
 from .reply import ReplyReader
 from .retrying import quietly, retrying
 from .settings import Settings
@@ -99,6 +100,12 @@ class RemoteModel(Model):
             "grammar": self._settings.uses_grammar(server.grammar),
         }
 
+    def framed(self, prompt: Prompt) -> str:
+        server = self._server or quietly(self._meeting(None))
+        if server.chat:
+            return "\n\n".join(f"[{turn['role']}]\n{turn['content']}" for turn in self._messages(server, prompt))
+        return server.format.frame(prompt, may_reason=not prompt.reply_start)
+
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         try:
             last = yield from retrying(partial(self._adapting, request), self._settings, request.deadline)
@@ -154,8 +161,7 @@ class RemoteModel(Model):
         grammar = request.grammar if self._abilities(server).grammar else None
         may_reason = not grammar and (server.chat or not request.prompt.reply_start)
         if server.chat:
-            messages = server.format.messages(request.prompt)
-            prompt: Json = {"messages": without_system(messages) if "system" in self._refused else messages}
+            prompt: Json = {"messages": self._messages(server, request.prompt)}
             stop = request.stop
         else:
             prompt = {"prompt": server.format.frame(request.prompt, may_reason=may_reason)}
@@ -171,6 +177,10 @@ class RemoteModel(Model):
         body = {field: value for field, value in body.items() if value not in (None, []) and field not in self._refused}
         opened = may_reason and self._expects_reasoning_first(server)
         return route, body, ReplyReader(stop, request.max_tokens, opened=opened, quoted="</think>" in text)
+
+    def _messages(self, server: Server, prompt: Prompt) -> Messages:
+        messages = server.format.messages(prompt)
+        return without_system(messages) if "system" in self._refused else messages
 
     def _expects_reasoning_first(self, server: Server) -> bool:
         """We know it of a prompt that we frame with `<think>`. Otherwise, what replies have shown comes first."""

@@ -26,6 +26,13 @@ def test_prompt_is_what_the_servers_template_would_write(kind, owner, instructio
     assert server.generations[0]["prompt"] == chatml(prompt.messages()) + "Thought:"
 
 
+def test_framed_shows_what_is_sent():
+    prompt = request(start="Thought:").prompt
+    with FakeServer(template=chatml) as server:
+        assert server.model().framed(prompt) == sent(server, server.model(), start="Thought:")
+        assert server.model("openai-chat").framed(prompt) == "[system]\nBe brief.\n\n[user]\nWhy?"
+
+
 def test_format_can_be_named_or_turned_off():
     with FakeServer(template=chatml) as server:
         assert sent(server, server.model(chat_format="plain")) == request().prompt.text()
