@@ -13,6 +13,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 with atheris.instrument_imports(include=["react_engine"]):
     from completions import FRAGMENTS, check_properties, some_options, some_split
 
+    check_properties([""])  # The full readers load on first use.
+
 
 def check(data: bytes) -> None:
     provider = atheris.FuzzedDataProvider(data)
