@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
+from copy import copy
 from os import PathLike
 from typing import Any
 
@@ -83,7 +84,10 @@ class Agent:
 
     def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
         """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
-        return Chat(self, file, **memory)
+        talker = copy(self)
+        if self.tools:  # a small model takes even a greeting to a tool, unless it has just seen one answered
+            talker.prompter = self.prompter.with_examples((*self.prompter.examples, *self.template.small_talk))
+        return Chat(talker, file, **memory)
 
 
 def _events(run: Run, must_act: bool) -> Generator[Event, None, None]:

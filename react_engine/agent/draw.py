@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from ..models import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, Retry, Sampling
 from ..parser import Action, Finish, FormatError, StreamParser
-from ..prompting import Expect, Narrowing, estimate_tokens, reply_start
-from .events import Completed, Notice, Prompted, Text, Withdrawn, Yielding
+from ..prompting import Expect, Narrowing, estimate_tokens, reply_start, starting_with
+from .events import Completed, Notice, NoticeKind, Prompted, Text, Withdrawn, Yielding
 from .result import Stop, Usage
 from .run import Run
 
@@ -45,15 +45,14 @@ def draw(run: Run, ask: Ask) -> Yielding[Reply]:
     refused_size = None
     while True:
         try:
+            yield from map(_retry_notice, run.model.prepare(run.meter.deadline))
             yield from _fit(run, ask)
             if refused_size is not None and run.transcript.size >= refused_size:
                 raise Stop("context_overflow")
             return (yield from _call(run, ask))
         except ContextOverflow as error:
             refused_size = run.transcript.size
-            sized = error.context_size and error.prompt_tokens
-            share = (error.context_size - _reply_room(run, error.context_size)) / error.prompt_tokens if sized else 0.7  # type: ignore[operator,arg-type]
-            run.room = int(refused_size * min(share, 0.9))
+            run.room = int(refused_size * _share_that_fits(run, error))
         except DeadlinePassed:
             raise run.meter.timed_out() from None
         except ModelError as error:
@@ -63,9 +62,19 @@ def draw(run: Run, ask: Ask) -> Yielding[Reply]:
             yield notice("fallback", f"{failed.name} failed, so {run.model.name} takes over. {error}")
 
 
-def notice(kind: str, message: str) -> Notice:
+def notice(kind: NoticeKind, message: str) -> Notice:
     log.warning("%s", message)
-    return Notice(kind, message)  # type: ignore[arg-type]
+    return Notice(kind, message)
+
+
+def _retry_notice(retry: Retry) -> Notice:
+    return notice("retry", f"Trying again{f' in {retry.wait:.1f} s' if retry.wait else ''}: {retry.reason}")
+
+
+def _share_that_fits(run: Run, error: ContextOverflow) -> float:
+    if not (error.context_size and error.prompt_tokens):
+        return 0.7
+    return min((error.context_size - _reply_room(run, error.context_size)) / error.prompt_tokens, 0.9)
 
 
 def _reply_room(run: Run, context_size: int) -> int:
@@ -96,7 +105,7 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
                 if isinstance(chunk, Retry):
                     yield from _void(run, request, reply)
                     reply = _new_reply(run, start)
-                    yield notice("retry", f"{chunk.reason} Trying again in {chunk.wait:.1f} s.")
+                    yield _retry_notice(chunk)
                     continue
                 _keep(reply, chunk, limit)
                 read = reply.parser.feed(chunk.text)
@@ -118,10 +127,12 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
 
 def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
     settings, abilities, prompter = run.settings, run.model.abilities(), run.transcript.prompter
-    prompt, grammar = run.transcript.prompt(ask.aside, start), None
+    prompt = run.transcript.prompt(ask.aside, start)
+    grammar = prompter.grammar(ask.expect, ask.narrowing) if settings.grammar and abilities.grammar else None
     if abilities.continues:
         prompt = prompt.inlined()
-        grammar = prompter.grammar(ask.expect, ask.narrowing) if settings.grammar and abilities.grammar else None
+    elif grammar:
+        grammar = starting_with(reply_start(prompter.writer, ask.expect), grammar)
     sampling = Sampling(settings.temperature, settings.top_p, settings.seed)
     if ask.redraw:  # seeded, so that a run at temperature 0 can be repeated
         seed = None if settings.seed is None and settings.temperature else (settings.seed or 0) + ask.redraw

@@ -9,6 +9,8 @@ from ..parser import Action, Finish, FormatError
 from ..prompting import Step
 from .result import Result, Usage
 
+NoticeKind = Literal["retry", "fallback", "context", "cost"]
+
 
 @dataclass(frozen=True)
 class Prompted:
@@ -76,7 +78,7 @@ class Notice:
     """Something that the user should know of."""
 
     type: ClassVar[str] = "notice"
-    kind: Literal["retry", "fallback", "context", "cost"]
+    kind: NoticeKind
     message: str
 
 

@@ -36,6 +36,8 @@ _IMPLIED: dict[str, tuple[float, ...]] = {
 
 def doubt(run: Run, choice: Action | Finish) -> str | None:
     """Why the step looks made up, if it does."""
+    if isinstance(choice, Action) and _calculates_nothing(run, choice):
+        return "needless_call"
     value = choice.answer if isinstance(choice, Finish) else str(choice.input or "")
     used, shown = numbers_in(value), _example_values(run.transcript.prompter)
     words = _stems(value) & shown[1] if isinstance(choice, Action) else set()
@@ -47,6 +49,16 @@ def doubt(run: Run, choice: Action | Finish) -> str | None:
         return "copied_value"
     calculates = isinstance(choice, Finish) or input_kind(run.toolbox[choice.tool]) == "arithmetic"
     return "unfounded_number" if unfounded and calculates else None
+
+
+def _calculates_nothing(run: Run, action: Action) -> bool:
+    """A lone number, or the sum that the tool's description gives as a sample."""
+    tool, text = run.toolbox[action.tool], str(action.input).strip()
+    if input_kind(tool) != "arithmetic" or not numbers_in(text):
+        return False
+    return bool(_NUMBER.fullmatch(text)) or (
+        text in tool.description and not numbers_in(text) <= numbers_in(known_text(run))
+    )
 
 
 def known_text(run: Run) -> str:
@@ -62,7 +74,7 @@ def numbers_in(text: str) -> set[Decimal]:
 
 
 def known_numbers(text: str) -> set[Decimal]:
-    """Those written in the text, and those that are fair to take from it: 12 for a dozen, 0.15 for 15%, 3.33 for 3.333."""
+    """Those written in the text, and those that are fair to take from it, such as 12 for a dozen or 0.15 for 15%."""
     written = numbers_in(text) | set(map(Decimal, _NUMBER.findall(text)))
     fair = {Decimal(str(number)) for stem in _stems(text) for number in _IMPLIED.get(stem, ())}
     fair |= {tens + units for tens in fair for units in fair if tens % 10 == 0 and units < 10}

@@ -11,6 +11,8 @@ from .grounding import known_text, numbers_in
 from .run import Run
 
 _STRETCH = regex.compile(r"(?:[\p{L}\p{N}]+(?:[-_.@/:][\p{L}\p{N}]+)* ?)+")
+_COUNT = regex.compile(r"(?<![\w.,])\d[\d.,]*(?= (?:\p{L}+ )?\p{L}+s\b)")  # as in "9 boxes", and not "in 1999"
+_ASKS_AN_AMOUNT = regex.compile(r"(?i)\b(?:how (?:many|much)|total|altogether)\b")
 _LONGEST_PHRASE = 3  # words
 _TEXT_READ = 600  # characters; this bounds the grammar
 _MOST_NUMBERS = 30
@@ -21,7 +23,7 @@ _VERBS = stems("get find search look lookup read count tell show list give")
 def after_failure(run: Run, failed: Step) -> Narrowing | None:
     """The same tool with a part or the singular of its input, or else the untried tool nearest to the question."""
     tool, question = run.toolbox[failed.tool], run.transcript.question
-    again = [tool] if input_kind(tool) == "text" and len(_failed_tools(run)) == 1 else []
+    again = [tool] if input_kind(tool) == "text" and _failed_tools(run).count(tool.name) <= 2 else []
     learnt = [] if str(failed.input) in _learnt(run) else _learnt(run)
     mended = _to(run, again, [*_worded(str(failed.input)), *learnt])
     if mended or run.transcript.steps:
@@ -32,10 +34,21 @@ def after_failure(run: Run, failed: Step) -> Narrowing | None:
     return to_nearest_tool(run) or _to(run, in_words, _worded(question)) or _to(run, lookups, [*_phrases(question)])
 
 
+def is_astray(run: Run, failed: Step) -> bool:
+    """A result is in, and the call neither used it nor went to a tool that anything else speaks for."""
+    if not run.transcript.steps or not run.transcript.steps[-1].ok or input_kind(run.toolbox[failed.tool]) != "text":
+        return False
+    wanted_before = any(step.tool == failed.tool for step in run.calls[:-1])
+    uses_result = stems(str(failed.input)) & stems(" ".join(_learnt(run))) or str(failed.input) in _learnt(run)
+    return not (wanted_before or uses_result or stems(failed.tool) & stems(run.transcript.question) - _VERBS)
+
+
 def to_nearest_tool(run: Run) -> Narrowing | None:
     """The untried tools that share most words with the question. Two numbers speak for a calculator."""
     tools, question = _untried(run), run.transcript.question
-    scores = relevance(question, [f"{tool.name} {tool.description}" for tool in tools])
+    done = [run.toolbox[step.tool] for step in run.transcript.steps if step.ok and step.tool in run.toolbox]
+    not_yet_met = stems(question) - stems(" ".join(map(_wording, done)))
+    scores = relevance(not_yet_met, list(map(_wording, tools)))
     if len(numbers_in(known_text(run))) > 1:
         scores = [score + 2 * (input_kind(tool) == "arithmetic") for tool, score in zip(tools, scores, strict=True)]
     nearest = [tool for tool, score in zip(tools, scores, strict=True) if score > max(scores) / 2]
@@ -43,12 +56,24 @@ def to_nearest_tool(run: Run) -> Narrowing | None:
 
 
 def to_next_hop(run: Run) -> Narrowing | None:
-    """An untried tool that the question names, on a value from the last result."""
-    if not (steps := run.transcript.steps) or len(steps[-1].observation) > _SHORT_RESULT:
+    """An untried tool that the question calls for, on a value from the last result."""
+    question, steps = run.transcript.question, [step for step in run.transcript.steps if step.ok]
+    if not steps or len(steps[-1].observation) > _SHORT_RESULT:
         return None
-    wanted = stems(run.transcript.question) - stems(" ".join(step.tool for step in steps)) - _VERBS
-    named = [tool for tool in _untried(run) if input_kind(tool) == "text" and stems(tool.name) & wanted]
-    return _to(run, [tool for tool in named if tool.text_parameter], _learnt(run))
+    wanted = stems(question) - stems(" ".join(step.tool for step in steps)) - _VERBS
+    used = numbers_in(" ".join(f"{step.input} {step.observation}" for step in steps))
+    counts = numbers_in(" ".join(_COUNT.findall(question))) if _ASKS_AN_AMOUNT.search(question) else set()
+    called_for = [
+        tool
+        for tool in _untried(run)
+        if (input_kind(tool) == "text" and tool.text_parameter and stems(tool.name) & wanted)
+        or (input_kind(tool) == "arithmetic" and counts - used and numbers_in(steps[-1].observation))
+    ]
+    return _to(run, called_for, _learnt(run))
+
+
+def _wording(tool: Tool) -> str:
+    return f"{tool.name} {tool.description}"
 
 
 def _untried(run: Run) -> list[Tool]:

@@ -7,7 +7,7 @@ from ..prompting import Expect, Narrowing, Step, only_reads
 from .draw import Ask, draw
 from .events import Correction, Text, Withdrawn, Yielding
 from .grounding import doubt
-from .guide import after_failure, to_nearest_tool, to_next_hop
+from .guide import after_failure, is_astray, to_nearest_tool, to_next_hop
 from .result import Stop
 from .run import Run
 
@@ -15,55 +15,73 @@ _STILL_WAITING = regex.compile(r"(?i)pending|running|queued|wait|progress|proces
 
 
 def vetted(run: Run, choice: Action | Finish, expect: Expect) -> Yielding[Action | Finish]:
-    """With no better draw, the first stands: the value may be knowledge. After failures alone, it is a guess."""
+    """The choice, or a better one. With no better draw it stands, since the doubted value may be knowledge."""
     if not _may_redraw(run):
         return choice
-    reason, narrowing = doubt(run, choice), None
-    if isinstance(choice, Finish) and _may_narrow(run):
-        if narrowing := to_next_hop(run):
-            reason = "stopped_early"
-        elif reason:
-            narrowing = to_nearest_tool(run)
-    if not reason:
+    if isinstance(choice, Finish):
+        return (yield from _vetted_answer(run, choice))
+    if not (reason := doubt(run, choice)):
         return choice
     yield Withdrawn()
-    if isinstance(choice, Finish) and (better := (yield from _narrowed(run, reason, narrowing))):
-        run.set_aside = choice
-        return better
-    chosen_tool = choice.tool if isinstance(choice, Action) else None
-    better = None if narrowing else (yield from _sampled(run, reason, expect, chosen_tool))
-    if better:
-        return better
-    yield from _shown_again(choice)
-    if isinstance(choice, Finish) and doubt(run, choice) and run.steps and not any(step.ok for step in run.steps):
-        raise Stop("unfounded_answer", choice.answer)
-    return choice
+    if reason == "needless_call" and expect == "step":
+        better = yield from _moving_on(run, reason)
+    else:
+        better = yield from _sampled(run, reason, expect, choice.tool)
+    return better or (yield from _shown_again(choice))
+
+
+def _vetted_answer(run: Run, answer: Finish) -> Yielding[Action | Finish]:
+    next_hop = to_next_hop(run) if _may_narrow(run) else None
+    if not (reason := "stopped_early" if next_hop else doubt(run, answer)):
+        return answer
+    narrowing = next_hop or to_nearest_tool(run)
+    if narrowing or reason == "copied_value":
+        yield Withdrawn()
+        if narrowing and _may_narrow(run):
+            better = yield from _narrowed(run, reason, narrowing)
+        else:
+            better = yield from _sampled(run, reason, "step", None)
+        if better:
+            run.set_aside = answer
+            return better
+        yield from _shown_again(answer)
+    return _unless_a_guess(run, answer)
+
+
+def _unless_a_guess(run: Run, answer: Finish) -> Finish:
+    if run.steps and not any(step.ok for step in run.steps) and doubt(run, answer):
+        raise Stop("unfounded_answer", answer.answer)
+    return answer
 
 
 def in_place_of(run: Run, step: Step, expect: Expect) -> Yielding[Action | Finish | None]:
     """Another step for one that taught nothing, or None if the model is to see this one."""
     set_aside, run.set_aside = run.set_aside, None
     if set_aside and not step.ok:
-        return (yield from _shown_again(set_aside))
+        yield from _shown_again(set_aside)
+        return _unless_a_guess(run, set_aside)
     assert step.outcome
     never_ran = step.outcome.kind == "bad_arguments"
     harmless = only_reads(run.toolbox[step.tool]) and (step.outcome.rejected_input or step.repeated)
     if not (_may_redraw(run) and (never_ran or harmless)) or run.discarded_in_a_row >= run.settings.redraws:
         return None
     if step.ok:
-        return None if _STILL_WAITING.search(step.observation) else (yield from _after_repeat(run))
+        return None if _STILL_WAITING.search(step.observation) else (yield from _moving_on(run, "repeated_call"))
     if harmless and _may_narrow(run):
+        if is_astray(run, step):
+            return (yield from _moving_on(run, "failed_call"))
         return (yield from _narrowed(run, "failed_call", after_failure(run, step), step.thought))
     return (yield from _sampled(run, "failed_call", "action" if never_ran else expect, step.tool))
 
 
-def _after_repeat(run: Run) -> Yielding[Action | Finish | None]:
-    """A model that asks again for what it has just been told has lost its way to the next hop, or to the answer."""
-    if _may_narrow(run) and (narrowing := to_next_hop(run)):
-        return (yield from _narrowed(run, "repeated_call", narrowing))
+def _moving_on(run: Run, reason: str) -> Yielding[Action | Finish | None]:
+    """A model that makes a pointless call has lost its way to the next tool, or to the answer."""
+    to_tool = to_next_hop if run.transcript.steps else to_nearest_tool
+    if _may_narrow(run) and (narrowing := to_tool(run)):
+        return (yield from _narrowed(run, reason, narrowing))
     thought = run.transcript.prompter.template.block("answer_thought")
-    ask = Ask("answer", thought) if run.model.abilities().continues else Ask(redraw=1)
-    return (yield from _redraw(run, "repeated_call", ask, None))
+    ask = Ask("answer", thought) if run.model.abilities().continues or _may_narrow(run) else Ask(redraw=1)
+    return (yield from _redraw(run, reason, ask, None))
 
 
 def _shown_again(choice: Action | Finish) -> Yielding[Action | Finish]:
@@ -78,8 +96,7 @@ def _may_redraw(run: Run) -> bool:
 
 
 def _may_narrow(run: Run) -> bool:
-    abilities = run.model.abilities()
-    return run.settings.grammar and abilities.grammar and abilities.continues
+    return run.settings.grammar and run.model.abilities().grammar
 
 
 def _sampled(run: Run, reason: str, expect: Expect, chosen_tool: str | None) -> Yielding[Action | Finish | None]:
@@ -105,7 +122,7 @@ def _redraw(run: Run, reason: str, ask: Ask, chosen_tool: str | None) -> Yieldin
     if isinstance(read, Action):
         usable = (read.tool == chosen_tool or only_reads(run.toolbox[read.tool])) and not run.earlier_call(read)
     else:  # with no result to go on, an answer would be a guess that the model took for knowledge
-        usable = ask.expect != "action" and any(step.ok for step in run.transcript.steps)
+        usable = ask.expect == "answer" or (ask.expect == "step" and any(step.ok for step in run.transcript.steps))
     if usable and not isinstance(read, FormatError) and not doubt(run, read):
         return read
     yield Withdrawn()

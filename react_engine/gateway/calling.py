@@ -8,7 +8,7 @@ from functools import lru_cache
 from ..agent import STATUSES, Agent, Result, Settings
 from ..models import DeadlinePassed, Model
 from ..parser import Action
-from ..prompting import Exchange, Prompter, Template, Turn
+from ..prompting import Prompter, Template
 from ..tools import ArgumentError, Tool
 from .errors import ApiError, TooLong
 from .replies import Call, Completion
@@ -35,13 +35,6 @@ def call_or_answer(model: Model, request: ChatRequest, template: Template, setti
     return _completion(result, request)
 
 
-class _WholeResults(Prompter):
-    """An agent keeps only the ends of an earlier turn's results, but a client expects them to be read."""
-
-    def exchange(self, exchange: Exchange, limit: int, heading: str = "") -> list[Turn]:
-        return super().exchange(exchange, sys.maxsize, heading)
-
-
 @lru_cache(maxsize=32)
 def _prompter(
     template: Template, tools: tuple[Tool, ...], spelling: str, instructions: str, examples: bool
@@ -50,7 +43,7 @@ def _prompter(
 
     `spelling` tells apart schemas that Python holds equal, such as one with true and one with 1.
     """
-    return _WholeResults(template, tools, instructions, None if examples else ())
+    return Prompter(template, tools, instructions, None if examples else ())
 
 
 def _completion(result: Result, request: ChatRequest) -> Completion:

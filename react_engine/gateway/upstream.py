@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from ..models import Abilities, Chunk, ContextOverflow, Model, Request, Retry
-from ..prompting import estimate_tokens
+from ..prompting import Prompt, estimate_tokens
 from .errors import ClientGone, TooLong
 
 # Our estimate of a prompt's tokens leans high. At this share of it, it leans low, so what we refuse can't have fitted.
@@ -19,6 +19,12 @@ class Upstream(Model):
     def __init__(self, model: Model, client_gone: Callable[[], bool]) -> None:
         self.name = model.name
         self._model, self._client_gone = model, client_gone
+
+    def prepare(self, deadline: float | None = None) -> Generator[Retry, None, None]:
+        return self._model.prepare(deadline)
+
+    def framed(self, prompt: Prompt) -> str:
+        return self._model.framed(prompt)
 
     def abilities(self) -> Abilities:
         # The conversation is the client's, who would never learn of a cut. So the agent is given no reason for one.

@@ -11,7 +11,6 @@ from .base import (
     Request,
     Retry,
     Sampling,
-    estimate_tokens,
 )
 from .framing import CHAT_FORMATS
 from .load import DEFAULT_MODEL, load_model
@@ -29,6 +28,5 @@ __all__ = [
     "Request",
     "Retry",
     "Sampling",
-    "estimate_tokens",
     "load_model",
 ]

@@ -96,8 +96,3 @@ class Model(ABC):
     @abstractmethod
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         """The reply, without its stop word or any piece of one. Closing the generator stops the generation."""
-
-
-def estimate_tokens(text: str) -> int:
-    """A rough count that leans high. By bytes, since a Chinese character costs about as much as an English word."""
-    return -(-len(text.encode("utf-8", "replace")) // 3)

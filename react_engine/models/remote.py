@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ..prompting import Prompt
-from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry, estimate_tokens
+from ..prompting import Prompt, estimate_tokens
+from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry
 from .faults import NotFound, Passing, Refused, StaysDown
 from .framing import NAMED, PLAIN, ChatFormat, Messages, without_system
 from .reply import ReplyReader

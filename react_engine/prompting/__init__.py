@@ -1,7 +1,7 @@
 """Template + tools + transcript → prompt."""
 
 from .catalog import check_template, load_template, template_names
-from .grammar import Expect, Narrowing, reply_start
+from .grammar import Expect, Narrowing, reply_start, starting_with
 from .kinds import input_kind, only_reads
 from .prompt import Prompt, Turn, estimate_tokens
 from .prompter import Prompter
@@ -28,6 +28,7 @@ __all__ = [
     "only_reads",
     "relevance",
     "reply_start",
+    "starting_with",
     "stems",
     "template_names",
 ]

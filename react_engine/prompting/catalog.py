@@ -38,7 +38,7 @@ def load_template(template: str | PathLike[str] | Template) -> Template:
 def check_template(template: Template) -> None:
     """Renders every block, and reads every example back."""
     writer = Writer(template)
-    for example in (_EXCHANGE, *template.examples):
+    for example in (_EXCHANGE, *template.examples, *template.small_talk):
         _check_reads_back(writer, example)
     for tools in ((), (_TOOL,)):
         prompter = Prompter(template, tools, "A rule.")

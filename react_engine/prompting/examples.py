@@ -1,10 +1,10 @@
 """Worked examples: from a template's data, and from the tools themselves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from ..tools import Tool
-from .kinds import input_kind
+from .kinds import input_kind, is_builtin
 from .records import Exchange, Step
 
 
@@ -15,8 +15,13 @@ def example_from_data(data: Any) -> Exchange:
     return Exchange(str(data["question"]), str(data["answer"]), steps, str(data.get("thought", "")), tools)
 
 
-def usable_examples(examples: Sequence[Exchange], tools: Sequence[Tool]) -> tuple[Exchange, ...]:
-    """The examples that teach these tools, with the tools' own last, where they weigh most."""
+def usable_examples(
+    examples: Sequence[Exchange], tools: Sequence[Tool], translated: Container[str]
+) -> tuple[Exchange, ...]:
+    """The examples that teach these tools, with the tools' own last, where they weigh most.
+
+    The examples of a built-in tool are English, so a template that has `translated` it goes without them.
+    """
     if not tools:
         return tuple(example for example in examples if not example.steps)
     names = {tool.name for tool in tools}
@@ -29,6 +34,7 @@ def usable_examples(examples: Sequence[Exchange], tools: Sequence[Tool]) -> tupl
             shown.question, shown.answer or shown.output, (Step(tool.name, shown.input, shown.output, shown.thought),)
         )
         for tool in tools
+        if not (is_builtin(tool) and tool.name in translated)
         for shown in tool.examples
     ]
     return (*general, *on_tools, *own)

@@ -68,6 +68,11 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, narrowin
     return "\n".join([f"root ::= {thought}{_either(options)}", *named]) + _SHARED_RULES
 
 
+def starting_with(text: str, grammar: str) -> str:
+    """For a back end on which the model has to write the start of its reply itself."""
+    return grammar.replace("root ::=", f"root ::= {_literal(text)}", 1)
+
+
 def _narrow_input(tool: Tool, dialect: str, narrowing: Narrowing) -> str | None:
     if choices := narrowing.inputs[tool.name]:
         text = _either(map(_literal, choices))

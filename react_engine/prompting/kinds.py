@@ -25,6 +25,10 @@ def input_kind(tool: Tool) -> Literal["arithmetic", "text", "object"]:
     return "arithmetic" if takes_text and _CALCULATOR.fullmatch(tool.name) else "text"
 
 
+def is_builtin(tool: Tool) -> bool:
+    return getattr(tool.function, "__module__", "").startswith("react_engine.")
+
+
 def only_reads(tool: Tool) -> bool:
     """Whether a call that the model did not choose first can do no harm. In doubt, no."""
     if tool.side_effects or tool.needs_approval:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 
@@ -12,7 +13,7 @@ class Turn:
     role: Literal["user", "assistant", "tool"]
     text: str
 
-    @property
+    @cached_property
     def size(self) -> int:
         """In tokens, estimated, with the marks that a chat template puts around a turn."""
         return estimate_tokens(self.text) + 2
@@ -42,22 +43,18 @@ class Prompt:
         return messages
 
     def inlined(self) -> "Prompt":
-        """The same text, with the steps and observations of each exchange as one reply, and the last left open.
+        """The same text as one message that ends with the question, and one open reply that holds the steps so far.
 
         In a chat template, a small model that meets each observation as a new message never stops calling tools.
         """
-        turns: list[Turn] = []
-        for turn in self.turns:
-            if turn.role != "user" and turns[-1].role != "user":
-                turns[-1] = Turn("assistant", f"{turns[-1].text}\n{turn.text}")
-            else:
-                turns.append(Turn("user" if turn.role == "user" else "assistant", turn.text))
-        so_far = f"{turns.pop().text}\n" if turns[-1].role == "assistant" else ""
-        return Prompt(self.instructions, tuple(turns), so_far + self.reply_start)
+        asked = max(number for number, turn in enumerate(self.turns, 1) if turn.role == "user")
+        message = Prompt("", self.turns[:asked]).text().removesuffix("\n")
+        steps = "".join(f"{turn.text}\n" for turn in self.turns[asked:])
+        return Prompt(self.instructions, (Turn("user", message),), steps + self.reply_start)
 
     def edited(self, edit: Callable[[str], str]) -> "Prompt":
         """The same prompt with `edit` applied to each part."""
-        turns = tuple(Turn(turn.role, edit(turn.text)) for turn in self.turns)
+        turns = tuple(turn if (text := edit(turn.text)) == turn.text else Turn(turn.role, text) for turn in self.turns)
         return Prompt(edit(self.instructions), turns, edit(self.reply_start))
 
 

@@ -29,7 +29,9 @@ class Prompter:
         self.template, self.writer = template, Writer(template)
         self.tools = {tool.name: tool for tool in tools}
         self.instructions = instructions
-        self.examples = usable_examples(template.examples, tools) if examples is None else tuple(examples)
+        if examples is None:
+            examples = usable_examples(template.examples, tools, template.builtin_descriptions)
+        self.examples = tuple(examples)
         self._grammars: dict[Expect, str] = {}
 
     @cached_property
@@ -61,7 +63,8 @@ class Prompter:
 
     @cached_property
     def size(self) -> int:
-        return estimate_tokens(self.system + self.heading) + sum(turn.size for turn in self.example_turns)
+        """In tokens, without the heading, which goes with the first question."""
+        return estimate_tokens(self.system) + sum(turn.size for turn in self.example_turns)
 
     def own_opening(self, question: str) -> str:
         """The text of a template that stands alone, less a closing `Thought:`, which the engine writes."""
@@ -99,9 +102,12 @@ class Prompter:
             self._grammars[expect] = step_grammar(self.writer, list(self.tools.values()), expect)
         return self._grammars[expect]
 
+    def with_examples(self, examples: Sequence[Exchange]) -> "Prompter":
+        return Prompter(self.template, list(self.tools.values()), self.instructions, examples)
+
     def narrowed(self, question: str, allowance: int) -> "Prompter":
         """The same with as many tools, and then examples, as fit in `allowance` tokens: those nearest the question."""
-        if self.size <= allowance:
+        if self.size + estimate_tokens(self.heading) <= allowance:
             return self
         room = allowance - estimate_tokens(self.system)
         listed = [(tool, self.writer.tool_list([tool])) for tool in self.tools.values()]

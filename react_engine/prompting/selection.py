@@ -13,12 +13,14 @@ Item = TypeVar("Item")
 
 _WORD = regex.compile(r"\p{Han}|\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+")
 _STEM_LENGTH = 5
-_FILLERS = set("a an and are at by do doe for from how i in it many much of on or that the to what which with".split())
+_FILLERS = set(
+    _WORD.findall("a an and are at by do doe for from how i in it many much of on or that the to what which with")
+)
 
 
 def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, at_least: int = 0) -> list[Item]:
     """The items whose texts fit in `room` tokens, in their given order."""
-    scores = relevance(question, [text for _, text in items])
+    scores = relevance(stems(question), [text for _, text in items])
     chosen: list[int] = []
     for index in sorted(range(len(items)), key=lambda index: -scores[index]):
         size = estimate_tokens(items[index][1])
@@ -28,9 +30,8 @@ def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, a
     return [items[index][0] for index in sorted(chosen)]
 
 
-def relevance(question: str, texts: Sequence[str]) -> list[float]:
-    """A score for each text. Rare words weigh most."""
-    asked = stems(question)
+def relevance(asked: set[str], texts: Sequence[str]) -> list[float]:
+    """A score for each text, by the stems that it shares with `asked`. Rare words weigh most."""
     shared = [stems(text) & asked for text in texts]
     holders = Counter(stem for words in shared for stem in words)
     return [sum(math.log((1 + len(texts)) / holders[stem]) for stem in sorted(words)) for words in shared]

@@ -6,7 +6,6 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,9 @@ from .examples import example_from_data
 
 FORMAT_VERSION = 1
 DIALECTS = ("classic", "bracket", "json", "tagged", "tool", "chinese")
-SHIPPED = Path(str(files("react_engine.prompts"))).resolve()
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package once it is installed, and beside it in a checkout.
+SHIPPED = _PACKAGE / "prompts" if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parent / "prompts"
 
 
 class TemplateError(ValueError):
@@ -37,14 +38,17 @@ class Template:
     def __init__(self, path: Path, sources: dict[str, str] | None = None) -> None:
         self.path, self.name = path.resolve(), path.stem
         self._sources = dict(sources or {})
-        environment = _Environment(self._sources)
+        environment = self._environment = _Environment(self._sources)
         with self._located():
             own = environment.get_template(str(self.path))
             tree = environment.parse(self.source)
             extends = tree.find(nodes.Extends)
             self._opening = None if extends else own
             self._blocks = own if extends else environment.get_template(str(SHIPPED / f"{_dialect_set_in(tree)}.j2"))
-            declared = vars(self._blocks.make_module({"part": None}))
+            # Running the top level once gathers the settings, and each block with those that it overrides.
+            self._top = self._blocks.new_context()
+            list(self._blocks.root_render_func(self._top))
+        declared = self._top.vars
         if extends and (line := _stray_text_line(tree)):
             raise TemplateError(f"{self.path}, line {line}: text outside a block is never shown; put it into one")
         if "format_version" not in declared:
@@ -62,6 +66,7 @@ class Template:
         self.dialects = self._own_dialects()
         try:
             self.examples = tuple(map(example_from_data, declared["examples"] if extends else ()))
+            self.small_talk = tuple(map(example_from_data, declared["small_talk"] if extends else ()))
         except (TypeError, ValueError) as error:
             raise self.error(str(error), at="examples") from None
 
@@ -82,10 +87,10 @@ class Template:
         return self._opening is not None
 
     def block(self, part: str, **values: Any) -> str:
-        try:
-            return self._blocks.render(part=part, **values).strip()
-        except Exception as error:
-            raise self._locate(error) from None
+        context = self._blocks.new_context({**self._top.vars, **values})
+        context.blocks = self._top.blocks
+        with self._located():
+            return "".join(context.blocks[part][0](context)).strip()
 
     def opening(self, **values: Any) -> str:
         assert self._opening
@@ -108,7 +113,10 @@ class Template:
     @contextmanager
     def _located(self) -> Iterator[None]:
         try:
-            yield
+            try:
+                yield
+            except Exception:
+                self._environment.handle_exception()  # raises it again, with the template's lines in its traceback
         except Exception as error:
             raise self._locate(error) from None
 
@@ -128,12 +136,11 @@ class _Environment(ImmutableSandboxedEnvironment):
         loader = jinja2.FunctionLoader(lambda path: (self._read(path), path, None))
         super().__init__(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         self._sources = sources
-        self._resolve = cache(_resolve)  # Jinja2 asks again at each render
         self.filters["json"] = to_json
         self.globals["load_examples"] = cache(lambda name: json.loads(self._read(f"{SHIPPED}/examples/{name}.json")))
 
     def join_path(self, template: str, parent: str) -> str:
-        return self._resolve(template, parent)
+        return _resolve(template, parent)
 
     def _read(self, path: str) -> str:
         if path not in self._sources:
@@ -156,7 +163,7 @@ def _resolve(template: str, parent: str) -> str:
 
 def _dialect_set_in(tree: nodes.Template) -> str:
     settings = (node for node in tree.find_all(nodes.Assign) if getattr(node.target, "name", None) == "dialect")
-    return next((str(node.node.as_const()) for node in settings), "classic")
+    return next((str(node.node.value) for node in settings if isinstance(node.node, nodes.Const)), "classic")
 
 
 def _stray_text_line(tree: nodes.Template) -> int | None:

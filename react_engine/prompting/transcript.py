@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .prompt import Prompt, Turn, estimate_tokens
+from .prompt import Prompt, Turn
 from .prompter import Prompter
 from .records import Exchange, Step
 
@@ -24,6 +24,7 @@ class Transcript:
         self.steps: list[Step] = []
         self._history = list(history)
         self._limit = observation_limit
+        self._history_limit = max(observation_limit // 10, _OLD_OBSERVATION_LIMIT)
         self._shortened = self._dropped = 0  # counts of steps, from the first
         self._turns: list[Turn] | None = None
 
@@ -41,8 +42,7 @@ class Transcript:
     @property
     def size(self) -> int:
         """In tokens, estimated."""
-        turns = (*self.prompter.example_turns, *self._live_turns())
-        return estimate_tokens(self.prompter.system) + sum(turn.size for turn in turns)
+        return self.prompter.size + sum(turn.size for turn in self._live_turns())
 
     def fit(self, room: int, aside: int = 0) -> list[str]:
         """Gives up what matters least until the prompt and `aside` more tokens fit in `room`, and says what went."""
@@ -72,9 +72,7 @@ class Transcript:
         return [f"shortened {count} old observation(s)"] if count else []
 
     def _drop_history(self, target: int) -> list[str]:
-        sizes = [
-            sum(turn.size for turn in self.prompter.exchange(old, _OLD_OBSERVATION_LIMIT)) for old in self._history
-        ]
+        sizes = [sum(turn.size for turn in self.prompter.exchange(old, self._history_limit)) for old in self._history]
         count = _count_to_cover(sizes, self.size - target)
         del self._history[:count]
         return [f"dropped {count} earlier turn(s)"] if count else []
@@ -88,7 +86,7 @@ class Transcript:
 
     def _drop_examples(self, target: int) -> list[str]:
         before = self.prompter
-        self.prompter = Prompter(before.template, list(before.tools.values()), before.instructions, examples=())
+        self.prompter = before.with_examples(())
         return [f"left out {len(before.examples)} example(s)"] if before.examples else []
 
     def _shorten_last(self, target: int) -> list[str]:
@@ -110,7 +108,7 @@ class Transcript:
         prompter, template = self.prompter, self.prompter.template
         turns: list[Turn] = []
         for exchange in self._history:
-            turns += prompter.exchange(exchange, _OLD_OBSERVATION_LIMIT, "" if turns else prompter.heading)
+            turns += prompter.exchange(exchange, self._history_limit, "" if turns else prompter.heading)
         question = (prompter.own_opening if template.stands_alone else prompter.writer.question)(self.question)
         parts = ("" if turns else prompter.heading, prompter.writer.defuse(self.notes), question)
         turns.append(Turn("user", "\n\n".join(filter(None, parts))))

@@ -8,6 +8,7 @@ import regex
 
 from ..tools import Outcome, Tool
 from .defuse import defuse_controls
+from .kinds import is_builtin
 from .records import Step
 from .template import Template, to_json
 
@@ -131,7 +132,7 @@ class Writer:
             for name, schema in properties.items()
         ]
         description = tool.description
-        if getattr(tool.function, "__module__", "").startswith("react_engine."):
+        if is_builtin(tool):
             description = self.template.builtin_descriptions.get(tool.name, description)
         if [field["type"] for field in fields] == ["string"] and self.template.dialect != "tagged":
             description, fields = f"{description} {fields[0]['description']}", []

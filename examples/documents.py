@@ -1,0 +1,12 @@
+"""Questions answered from a folder of documents (here, an invented club's), with search and lookup."""
+
+from pathlib import Path
+
+from _model import model, show
+
+from react_engine import Agent
+from react_engine.tools.builtin import documents
+
+agent = Agent(model, documents(Path(__file__).with_name("handbook")))
+for question in ["In which room is the laser cutter?", "How much does membership cost?"]:
+    show(question, agent.run(question))
