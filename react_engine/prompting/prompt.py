@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 
@@ -37,20 +38,21 @@ class Prompt:
         for turn in self.turns:
             role = "assistant" if turn.role == "assistant" else "user"
             if messages and messages[-1]["role"] == role:
-                messages[-1]["content"] += f"\n{turn.text}"
+                messages[-1]["content"] += f"\n\n{turn.text}" if turn.role == "user" else f"\n{turn.text}"
             else:
                 messages.append({"role": role, "content": turn.text})
         return messages
 
     def inlined(self) -> "Prompt":
-        """The same text as one message that ends with the question, and one open reply that holds the steps so far.
+        """The same text, with the steps and observations of each exchange as one reply, and the last left open.
 
         In a chat template, a small model that meets each observation as a new message never stops calling tools.
         """
-        asked = max(number for number, turn in enumerate(self.turns, 1) if turn.role == "user")
-        message = Prompt("", self.turns[:asked]).text().removesuffix("\n")
-        steps = "".join(f"{turn.text}\n" for turn in self.turns[asked:])
-        return Prompt(self.instructions, (Turn("user", message),), steps + self.reply_start)
+        turns: list[Turn] = []
+        for asks, group in groupby(self.turns, lambda turn: turn.role == "user"):
+            turns += group if asks else [Turn("assistant", "\n".join(turn.text for turn in group))]
+        so_far = f"{turns.pop().text}\n" if turns[-1].role == "assistant" else ""
+        return Prompt(self.instructions, tuple(turns), so_far + self.reply_start)
 
     def edited(self, edit: Callable[[str], str]) -> "Prompt":
         """The same prompt with `edit` applied to each part."""

@@ -7,7 +7,7 @@ from ..parser import FormatError
 from ..tools import Tool
 from .examples import usable_examples
 from .grammar import Expect, Narrowing, step_grammar
-from .prompt import Turn, estimate_tokens
+from .prompt import Prompt, Turn, estimate_tokens
 from .records import Exchange, Step
 from .selection import most_relevant
 from .template import Template
@@ -43,14 +43,16 @@ class Prompter:
 
     @cached_property
     def example_turns(self) -> tuple[Turn, ...]:
-        turns: list[Turn] = []
+        """Examples with other tools are only quoted, in one turn. Those with the agent's own are played out."""
+        quoted: list[Turn] = []
+        played: list[Turn] = []
         listed = None
         for example in self.examples:
             tool_list = self.writer.tool_list(example.tools) if example.tools else self.tool_list
-            heading = "" if tool_list == listed else tool_list
-            turns += self.exchange(example, EXAMPLE_OBSERVATION_LIMIT, heading)
+            turns = self.exchange(example, EXAMPLE_OBSERVATION_LIMIT, "" if tool_list == listed else tool_list)
+            (quoted if example.tools else played).extend(turns)
             listed = tool_list
-        return tuple(turns)
+        return (*([Turn("user", Prompt("", tuple(quoted)).text().rstrip("\n"))] if quoted else []), *played)
 
     @cached_property
     def tool_list(self) -> str:

@@ -39,7 +39,11 @@ def test_the_shipped_names():
 def test_each_example_parses_back_with_no_repair(name):
     prompter = Agent(Script(""), [get_height, route, calculator], template=name).prompter
     check_template(prompter.template)
-    written = [parse(turn.text, strict=True) for turn in prompter.example_turns if turn.role == "assistant"]
+    steps = [
+        turn.text for each in prompter.examples for turn in prompter.exchange(each, 99) if turn.role == "assistant"
+    ]
+    assert all(text in first_prompt(name, [get_height, route, calculator]) for text in steps)
+    written = [parse(text, strict=True) for text in steps]
     wanted = [meaning for each in prompter.examples for meaning in (*(s.tool for s in each.steps), each.answer)]
     assert [getattr(read, "tool", None) or read.answer for read in written] == wanted
     assert bool(wanted) == (name != "zero-shot")
