@@ -21,11 +21,11 @@ _VERBS = stems("get find search look lookup read count tell show list give")
 
 
 def after_failure(run: Run, failed: Step) -> Narrowing | None:
-    """The same tool with a part or the singular of its input, or else the untried tool nearest to the question."""
+    """The same tool with its input mended, or else the untried tool nearest to the question."""
     tool, question = run.toolbox[failed.tool], run.transcript.question
     again = [tool] if input_kind(tool) == "text" and _failed_tools(run).count(tool.name) <= 2 else []
     learnt = [] if str(failed.input) in _learnt(run) else _learnt(run)
-    mended = _to(run, again, [*_worded(str(failed.input)), *learnt])
+    mended = _to(run, again, [*_same_thing(str(failed.input), tool), *learnt])
     if mended or run.transcript.steps:
         return mended or to_nearest_tool(run)
     # With nothing known yet, any lookup is worth a try.
@@ -113,6 +113,12 @@ def _fits(tool: Tool, phrase: str) -> bool:
     with suppress(ArgumentError):
         return bool(tool.bind(phrase))
     return False
+
+
+def _same_thing(text: str, tool: Tool) -> list[str]:
+    """The text less a count, an article, a plural or a word of the tool's own. New York is not York."""
+    own_words = stems(_wording(tool))
+    return [phrase for phrase in _worded(text) if len(stems(phrase) - own_words) >= len(stems(text) - own_words)]
 
 
 def _worded(text: str) -> list[str]:

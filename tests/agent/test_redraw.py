@@ -128,3 +128,25 @@ def test_a_repeat_is_redrawn_as_the_answer_unless_it_polls():
 def test_redrawing_can_be_switched_off():
     model = guided(act("get_height", "keeps"), answer("213"))
     assert Agent(model, [get_height], redraws=0).run("How high are keeps?").usage.calls == 2
+
+
+def test_a_failed_input_is_not_swapped_for_another_thing():
+    events = list(Agent(guided(act("get_height", "old keep"), answer("Unknown")), [get_height]).stream("The old keep?"))
+    assert (codes(events), events[-1].result.steps[0].ok) == ([], False)
+
+
+def test_a_count_that_no_call_used_leads_to_the_calculator():
+    model = guided(act("get_height", "keep"), answer("31"), " calculator\nAction Input: 3 * 31", answer("93"))
+    assert Agent(model, [get_height, calculator]).run("How many metres are 3 keeps?").answer == "93"
+    model = guided(act("get_height", "keep"), answer("31"))
+    assert Agent(model, [get_height, calculator]).run("How many metres was the keep in 1999?").usage.calls == 2
+
+
+def test_a_number_from_nowhere_after_failures_alone_is_no_success():
+    result = Agent(guided(act("get_height", "dome"), answer("55 m")), [get_height]).run("The dome?")
+    assert (result.status, result.success, result.answer) == ("unfounded_answer", False, "55 m")
+
+
+def test_a_calculation_of_nothing_is_redrawn_as_the_answer():
+    result = Agent(sampled(act("calculator", "2 * (3 + 4)"), " Hello!"), [calculator]).run("Hi")
+    assert (result.answer, result.steps) == ("Hello!", ())
