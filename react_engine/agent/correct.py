@@ -2,8 +2,9 @@
 
 from ..parser import Action, Finish, FormatError
 from ..prompting import Expect
-from .draw import Ask, Reply, draw
+from .draw import Ask, draw
 from .events import Correction, Withdrawn, Yielding
+from .reply import Reply
 from .result import Stop
 from .run import Run
 
@@ -33,7 +34,9 @@ def corrected(run: Run, expect: Expect = "step") -> Yielding[Action | Finish]:
         if prefill:
             label = _likely_label(run, read, reply) if expect == "step" else expect
             ask = Ask(label, "" if reply.cut_by else read.thought[:_THOUGHT_KEPT], aside)
-        yield from take_back(reply.shown, Correction(read.code, "prefill" if prefill else "feedback"))
+        if reply.shown:
+            yield Withdrawn()
+        yield Correction(read.code, "prefill" if prefill else "feedback")
     if reply.cut_by and reply.answer:
         raise Stop(reply.cut_by, reply.answer.strip())
     if reply.shown:
@@ -48,12 +51,6 @@ def best_answer(run: Run) -> Yielding[str | None]:
     except Stop:
         return None
     return reply.read.answer if isinstance(reply.read, Finish) else reply.answer.strip() or None
-
-
-def take_back(shown: bool, correction: Correction) -> Yielding[None]:
-    if shown:
-        yield Withdrawn()
-    yield correction
 
 
 def _likely_label(run: Run, error: FormatError, reply: Reply) -> Expect:

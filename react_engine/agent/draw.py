@@ -3,12 +3,14 @@
 import logging
 import time
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
-from ..models import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, Retry, Sampling
-from ..parser import Action, Finish, FormatError, StreamParser
+from ..models import ContextOverflow, DeadlinePassed, ModelError, Request, Retry, Sampling
+from ..parser import Action, Finish, FormatError
 from ..prompting import Expect, Narrowing, estimate_tokens, reply_start, starting_with
-from .events import Completed, Notice, NoticeKind, Prompted, Text, Withdrawn, Yielding
+from .events import Completed, Notice, NoticeKind, Prompted, Withdrawn, Yielding
+from .reply import Reply
 from .result import Stop, Usage
 from .run import Run
 
@@ -25,19 +27,6 @@ class Ask:
     aside: str = ""  # said to the model this once
     redraw: int = 0  # above 0, the reply is sampled, with this added to the seed
     narrowing: Narrowing | None = None
-
-
-@dataclass
-class Reply:
-    parser: StreamParser
-    text: str = ""
-    reasoning: str = ""
-    answer: str = ""  # as much as was streamed
-    shown: bool = False
-    counted: Chunk = field(default_factory=Chunk)  # the last chunk that had counts
-    uncounted: int = 0  # characters since then
-    cut_by: str | None = None  # the status of the limit that cut it off
-    read: Action | Finish | FormatError = field(init=False)
 
 
 def draw(run: Run, ask: Ask) -> Yielding[Reply]:
@@ -97,27 +86,20 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
     )
     request = _request(run, ask, start, allowed[limit])
     yield Prompted(len(run.steps) + 1, run.model.name, request)
-    started, reply = time.monotonic(), _new_reply(run, start)
-    read = None
+    started, reply = time.monotonic(), Reply(_parser_options(run, start))
     try:
         with closing(run.model.stream(request)) as chunks:
             for chunk in chunks:
                 if isinstance(chunk, Retry):
                     yield from _void(run, request, reply)
-                    reply = _new_reply(run, start)
+                    reply = Reply(reply.options)
                     yield _retry_notice(chunk)
-                    continue
-                _keep(reply, chunk, limit)
-                read = reply.parser.feed(chunk.text)
-                yield from _hand_out(reply)
-                if read:
+                elif (yield from reply.add(chunk, limit)):
                     break
     except ModelError:
         yield from _void(run, request, reply)
         raise
-    read = read or reply.parser.close(truncated=reply.cut_by is not None)
-    if not (reply.cut_by and isinstance(read, FormatError)):  # half an answer is still the best there is
-        yield from _hand_out(reply)
+    read = yield from reply.close()
     reply.read = _restored(run, read)
     yield Completed(reply.text, reply.reasoning, reply.read, _count(run, request, reply), time.monotonic() - started)
     if warning := run.meter.cost_warning():
@@ -141,31 +123,9 @@ def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
     return Request(prompt, max_tokens, sampling, prompter.writer.stop_words, grammar, run.meter.deadline)
 
 
-def _new_reply(run: Run, prefix: str) -> Reply:
+def _parser_options(run: Run, prefix: str) -> dict[str, Any]:
     dialects = run.transcript.prompter.template.dialects
-    strict = not run.settings.repair
-    return Reply(StreamParser(tools=list(run.toolbox), prefix=prefix, strict=strict, dialects=dialects))
-
-
-def _keep(reply: Reply, chunk: Chunk, limit: str) -> None:
-    reply.text += chunk.text
-    reply.reasoning += chunk.reasoning
-    reply.uncounted += len(chunk.text) + len(chunk.reasoning)
-    if chunk.completion_tokens is not None:
-        reply.counted, reply.uncounted = chunk, 0
-    if chunk.finish == "length":
-        reply.cut_by = limit
-
-
-def _hand_out(reply: Reply) -> Yielding[None]:
-    for piece in reply.parser.take():
-        if piece.kind == "discard":
-            reply.answer, reply.shown = "", False
-            yield Withdrawn()
-        else:
-            reply.answer += piece.text if piece.kind == "answer" else ""
-            reply.shown = True
-            yield Text(piece.kind, piece.text)
+    return {"tools": list(run.toolbox), "prefix": prefix, "strict": not run.settings.repair, "dialects": dialects}
 
 
 def _void(run: Run, request: Request, reply: Reply) -> Yielding[None]:
@@ -177,13 +137,7 @@ def _void(run: Run, request: Request, reply: Reply) -> Yielding[None]:
 
 
 def _count(run: Run, request: Request, reply: Reply) -> Usage:
-    prompt, completion = reply.counted.prompt_tokens, reply.counted.completion_tokens
-    estimated = prompt is None or completion is None or reply.uncounted > 0
-    if prompt is None:
-        prompt = estimate_tokens(request.prompt.text())
-    if completion is None or reply.uncounted:
-        completion = max(completion or 0, estimate_tokens(reply.reasoning + reply.text))
-    return run.meter.count(run.model.name, prompt, completion, estimated)
+    return run.meter.count(run.model.name, *reply.tokens(request.prompt))
 
 
 def _restored(run: Run, read: Action | Finish | FormatError) -> Action | Finish | FormatError:

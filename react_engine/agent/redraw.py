@@ -5,9 +5,10 @@ import regex
 from ..parser import Action, Finish, FormatError
 from ..prompting import Expect, Narrowing, Step, only_reads
 from .draw import Ask, draw
-from .events import Correction, Text, Withdrawn, Yielding
+from .events import Correction, Withdrawn, Yielding
 from .grounding import doubt
 from .guide import after_failure, is_astray, to_nearest_tool, to_next_hop
+from .reply import as_text
 from .result import Stop
 from .run import Run
 
@@ -85,9 +86,7 @@ def _moving_on(run: Run, reason: str) -> Yielding[Action | Finish | None]:
 
 
 def _shown_again(choice: Action | Finish) -> Yielding[Action | Finish]:
-    yield Text("thought", choice.thought)
-    if isinstance(choice, Finish):
-        yield Text("answer", choice.answer)
+    yield from as_text(choice)
     return choice
 
 

@@ -26,7 +26,12 @@ def parse(
     `<think>`. `strict` refuses a step that needed a repair. `dialects` add labels to the built-in ones.
     """
     names = _names(tools)
-    if not (prefix or truncated or in_reasoning or dialects) and (step := read_clean_step(text, names)):
+    in_thought = prefix == "Thought:" and text[:1] == " " and not text.startswith((" Thought", " Action", " Final"))
+    if (
+        (in_thought or not prefix)
+        and not (truncated or in_reasoning or dialects)
+        and (step := read_clean_step(text, names))
+    ):
         return step
     if len(text) > MAX_LENGTH:
         return _TOO_LONG

@@ -50,7 +50,8 @@ class Prompt:
         """
         turns: list[Turn] = []
         for asks, group in groupby(self.turns, lambda turn: turn.role == "user"):
-            turns += group if asks else [Turn("assistant", "\n".join(turn.text for turn in group))]
+            parts = list(group)
+            turns += parts if asks else [Turn("assistant", "\n".join(turn.text for turn in parts))]
         so_far = f"{turns.pop().text}\n" if turns[-1].role == "assistant" else ""
         return Prompt(self.instructions, tuple(turns), so_far + self.reply_start)
 

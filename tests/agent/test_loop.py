@@ -109,17 +109,19 @@ def test_bad_arguments_and_exceptions_become_observations():
 
 
 def test_a_call_that_timed_out_is_unknown_and_not_started_again():
-    calls, release = [], threading.Event()
+    calls, release, ended = [], threading.Event(), threading.Event()
 
     @tool(timeout=0.02)
     def slow(text: str) -> str:
         calls.append(text)
         release.wait(5)
+        ended.set()
         return "late"
 
     def model(prompt):
         if "unknown" in prompt:
             release.set()
+            ended.wait(5)
         return act("slow", "x")
 
     result = Agent(model, [slow]).run("Go")

@@ -132,7 +132,7 @@ def test_the_shortcut_for_clean_steps_agrees_with_the_stream():
         value = random.choice([prose(), '{"a": 1}', '{"a": 1} {}', '{"a": 1, "a": 2}', '{"a": NaN}', '{"a": "\\_"}'])
         step = random.choice([f"Action: {tool}\nAction Input: {value}", f"Final Answer: {prose()}"])
         text = random.choice(["", " ", f" {prose()}\n", f"Thought: {prose()}\n\n"]) + step + random.choice(["", "\n"])
-        check_properties([text], tools=random.choice([TOOLS, None]))
+        check_properties([text], tools=random.choice([TOOLS, None]), prefix=random.choice(["", "Thought:"]))
 
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=80)
