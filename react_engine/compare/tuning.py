@@ -98,10 +98,10 @@ def tune(
         candidate = bench.template(chosen, thoughts)
         runs = bench.run(student, candidate, searched)
         solved, tokens = sum(solved for _, solved in runs), sum(result.usage.completion_tokens for result, _ in runs)
-        scores[candidate] = solved, -tokens
+        scores[candidate] = solved, tokens
         style = "with" if thoughts else "without"
         progress(f"{len(chosen)} examples, {style} thoughts: {solved}/{len(searched)} solved in {tokens} tokens")
-    best = max(scores, key=scores.__getitem__)
+    best = _best(scores)
     bench.out.write_text(best.source, "utf-8")
     if not tests:
         return Tuning(bench.out, len(best.examples))
@@ -158,6 +158,13 @@ class _Bench:
             return list(pool.map(attempt, tasks))
 
 
+def _best(scores: Mapping[Template, tuple[int, int]]) -> Template:
+    """Of those that solve most, the first that is about as cheap as any: a small gap in tokens is noise."""
+    most = max(solved for solved, _ in scores.values())
+    tokens = {template: tokens for template, (solved, tokens) in scores.items() if solved == most}
+    return next(template for template in tokens if tokens[template] <= 1.25 * min(tokens.values()))
+
+
 def _read(tasks: Tasks) -> tuple[list[Task], Scorer | None]:
     return load_task_file(tasks) if isinstance(tasks, str | PathLike) else (as_tasks(tasks), None)
 
@@ -202,8 +209,11 @@ def _varied(examples: Sequence[Exchange], count: int) -> list[Exchange]:
 def _candidates(
     examples: Sequence[Exchange], thoughts: bool, size: int, count: int, shuffler: random.Random
 ) -> Iterator[tuple[list[Exchange], bool]]:
-    """First a varied set with the longest chains last, then random sets and orders. Each with and without thoughts."""
-    sets = [sorted(_varied(examples, size), key=lambda example: len(example.steps))]
+    """First a varied set with the longest chains first, then random sets and orders. Each with and without thoughts.
+
+    A model leans to the last examples, and a redraw can mend a run that stops early but not one that goes too far.
+    """
+    sets = [sorted(_varied(examples, size), key=lambda example: -len(example.steps))]
     for _ in range(count):
         if (drawn := shuffler.sample(examples, min(size, len(examples)))) not in sets:
             sets.append(drawn)
