@@ -81,9 +81,8 @@ def _call(run: Run, ask: Ask) -> Yielding[Reply]:
     run.meter.check_time()
     allowed = run.meter.affordable(run.model.name, run.transcript.size)
     limit = min(allowed, key=allowed.__getitem__)
-    start = (
-        reply_start(run.transcript.prompter.writer, ask.expect, ask.thought) if run.model.abilities().continues else ""
-    )
+    writer = run.transcript.prompter.writer
+    start = reply_start(writer, ask.expect, ask.thought) if run.model.abilities().continues else ""
     request = _request(run, ask, start, allowed[limit])
     yield Prompted(len(run.steps) + 1, run.model.name, request)
     started, reply = time.monotonic(), Reply(_parser_options(run, start))
@@ -120,7 +119,9 @@ def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
         seed = None if settings.seed is None and settings.temperature else (settings.seed or 0) + ask.redraw
         sampling = Sampling(max(settings.temperature, 0.7), settings.top_p, seed)
     max_tokens = min(max_tokens, max(abilities.context_size - run.transcript.size, abilities.context_size // 4))
-    return Request(prompt, max_tokens, sampling, prompter.writer.stop_words, grammar, run.meter.deadline)
+    # On a chat API a model ends its own turn, and a question in its answer is part of the answer.
+    stop = prompter.writer.stop_words if abilities.continues else prompter.writer.stop_words[:1]
+    return Request(prompt, max_tokens, sampling, stop, grammar, run.meter.deadline)
 
 
 def _parser_options(run: Run, prefix: str) -> dict[str, Any]:

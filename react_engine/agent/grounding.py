@@ -9,7 +9,7 @@ from ..parser import Action, Finish
 from ..prompting import Exchange, Prompter, input_kind
 from .run import Run
 
-_NUMBER = regex.compile(r"[0-9]+(?:\.[0-9]+)?")
+_NUMBER = regex.compile(r"[0-9]{1,40}(?:\.[0-9]{1,40})?")
 _THOUSANDS_COMMA = regex.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
 _WORD = regex.compile(r"\p{Han}|\p{L}+")
 

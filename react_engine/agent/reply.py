@@ -34,7 +34,8 @@ class Reply:
         if chunk.finish == "stop" and not self._parser:  # it came whole, which `parse` reads faster
             return False
         self._parser = self._parser or StreamParser(**self.options)
-        self._early = self._parser.feed(chunk.text)
+        step = self._parser.feed(chunk.text)
+        self._early = None if step and self._may_be_reasoning(step) else step
         yield from self._hand_out(self._parser)
         return self._early is not None
 
@@ -55,6 +56,11 @@ class Reply:
         if not self._counts_all:
             generated = max(generated, estimate_tokens(self.reasoning + self.text))
         return estimate_tokens(prompt.text()) if read is None else read, generated, read is None or not self._counts_all
+
+    def _may_be_reasoning(self, step: Action | Finish | FormatError) -> bool:
+        """A chat template may have opened a `<think>` that we can't see. Such a reply starts in prose, with no label."""
+        opening = step.thought[:20]
+        return bool(opening) and not self.options["prefix"] and self.text.lstrip().startswith(opening)
 
     def _hand_out(self, parser: StreamParser) -> Yielding[None]:
         for piece in parser.take():

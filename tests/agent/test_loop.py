@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fake_server import FakeServer
 from scripted import Script, act, answer, get_height, of_type, recorded
 
 from react_engine import Agent, ModelError, tool
@@ -195,3 +196,18 @@ def test_threads_share_an_agent():
 def test_an_empty_question_is_refused(question):
     with pytest.raises(ValueError, match="empty"):
         Agent(Script("")).stream(question)
+
+
+def test_a_step_drafted_in_reasoning_that_nobody_opened_does_not_run():
+    draft = (
+        'Okay, I could try\nAction: get_height\nAction Input: {"tower": "keep"}\nbut no.\n</think>\nFinal Answer: Hi'
+    )
+    with FakeServer(lambda prompt: draft) as server:
+        result = Agent(server.model("openai-chat"), [get_height]).run("Hello")
+    assert (result.answer, result.steps) == ("Hi", ())
+
+
+def test_a_chat_models_answer_may_hold_a_question():
+    quiz = "A quiz.\n\nQuestion: Why?"
+    with FakeServer(lambda prompt: f"Final Answer: {quiz}") as server:
+        assert Agent(server.model("openai-chat")).run("Write a quiz").answer == quiz
