@@ -24,7 +24,7 @@ def main():
     options.add_argument("--sets", nargs="+", choices=["gsm8k", "hotpotqa"], default=["gsm8k", "hotpotqa"])
     options.add_argument("--only", choices=["tools", "no tools"])
     options.add_argument("--sample", type=int, default=50)
-    options.add_argument("--max-steps", type=int, default=6)
+    options.add_argument("--max-steps", type=int, default=5)
     options.add_argument("--workers", type=int, default=1)
     args = options.parse_args()
     model = load_model("llamacpp:", base_url=args.url)

@@ -58,7 +58,7 @@ class Reply:
         return estimate_tokens(prompt.text()) if read is None else read, generated, read is None or not self._counts_all
 
     def _may_be_reasoning(self, step: Action | Finish | FormatError) -> bool:
-        """A chat template may have opened a `<think>` that we can't see. Such a reply starts in prose, with no label."""
+        """A chat template may have opened a `<think>` that we can't see. Such a reply starts with no label."""
         opening = step.thought[:20]
         return bool(opening) and not self.options["prefix"] and self.text.lstrip().startswith(opening)
 
