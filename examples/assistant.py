@@ -10,7 +10,7 @@ from react_engine.tools.builtin import calculator, date, reminders
 
 MESSAGES = [
     "Good morning!",
-    "Which date is 10 days after today?",
+    "What is the date now?",
     "What is 84 divided by 6?",
     "Remind me to renew my passport tomorrow at 9am.",
     "List my reminders.",

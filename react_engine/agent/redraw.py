@@ -6,7 +6,7 @@ from ..parser import Action, Finish, FormatError
 from ..prompting import Expect, Narrowing, Step, only_reads
 from .draw import Ask, draw
 from .events import Correction, Withdrawn, Yielding
-from .grounding import doubt
+from .grounding import doubt, numbers_in
 from .guide import after_failure, is_astray, to_nearest_tool, to_next_hop
 from .reply import as_text
 from .result import Stop
@@ -50,7 +50,8 @@ def _vetted_answer(run: Run, answer: Finish) -> Yielding[Action | Finish]:
 
 
 def _unless_a_guess(run: Run, answer: Finish) -> Finish:
-    if run.steps and not any(step.ok for step in run.steps) and doubt(run, answer):
+    bare_figure = numbers_in(answer.answer) and len(answer.answer.split()) <= 3
+    if run.steps and not any(step.ok for step in run.steps) and (bare_figure or doubt(run, answer)):
         raise Stop("unfounded_answer", answer.answer)
     return answer
 

@@ -11,7 +11,7 @@ STATUSES = {
     "tool_call": "The model called a tool that has no function here; the call is in `pending`.",
     "max_steps": "The step limit was reached. Any answer is the model's best guess.",
     "repeated_call": "The model kept making the same call. Any answer is its best guess.",
-    "unfounded_answer": "Every tool call failed, and the answer holds a number that came from nowhere.",
+    "unfounded_answer": "Every tool call failed, so the figure in the answer is a guess.",
     "format_error": "The model's reply could not be read, and corrections did not help.",
     "max_tokens": "The reply was cut off at the token limit for one call.",
     "max_total_tokens": "The run's token limit was reached.",

@@ -142,8 +142,9 @@ def test_a_count_that_no_call_used_leads_to_the_calculator():
     assert Agent(model, [get_height, calculator]).run("How many metres was the keep in 1999?").usage.calls == 2
 
 
-def test_a_number_from_nowhere_after_failures_alone_is_no_success():
-    result = Agent(guided(act("get_height", "dome"), answer("55 m")), [get_height]).run("The dome?")
+@pytest.mark.parametrize("question", ["The dome?", "The dome of 55?"])
+def test_a_figure_after_failures_alone_is_no_success(question):
+    result = Agent(guided(act("get_height", "dome"), answer("55 m")), [get_height]).run(question)
     assert (result.status, result.success, result.answer) == ("unfounded_answer", False, "55 m")
 
 
