@@ -13,7 +13,7 @@ MESSAGES = [
     "What is the date now?",
     "What is 84 divided by 6?",
     "Remind me to renew my passport tomorrow at 9am.",
-    "List my reminders.",
+    "Which reminders do I have?",
 ]
 
 with tempfile.TemporaryDirectory() as folder:  # name a lasting file to keep the reminders

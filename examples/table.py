@@ -1,4 +1,4 @@
-"""A question about a CSV file, answered in several steps: a query, and then a sum."""
+"""A question about a CSV file, answered in several steps: a query, and then a product."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from _model import model, show
 from react_engine import Agent
 from react_engine.tools.builtin import calculator, query_table
 
-agent = Agent(model, [query_table(Path(__file__).with_name("harvest.csv")), calculator])
-question = "Find the total tonnes of apples. At 380 euros a tonne, what are they worth?"
+here = Path(__file__).parent
+agent = Agent(model, [query_table(here / "harvest.csv"), calculator], template=here / "harvest.j2")
+question = "What are all the apples worth, at 380 euros a tonne?"
 show(question, agent.run(question))

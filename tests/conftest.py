@@ -1,6 +1,10 @@
 import os
+import signal
 
 import pytest
+
+# A run in the background starts with Ctrl-C ignored, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):

@@ -34,7 +34,7 @@ def vetted(run: Run, choice: Action | Finish, expect: Expect) -> Yielding[Action
 def _vetted_answer(run: Run, answer: Finish) -> Yielding[Action | Finish]:
     next_hop = to_next_hop(run) if _may_narrow(run) else None
     if not (reason := "stopped_early" if next_hop else doubt(run, answer)):
-        return answer
+        return _unless_a_guess(run, answer)
     narrowing = next_hop or to_nearest_tool(run)
     if narrowing or reason == "copied_value":
         yield Withdrawn()

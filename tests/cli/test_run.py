@@ -88,9 +88,7 @@ def test_bad_input_gets_one_message_before_the_model_is_reached(server, argument
 def test_ctrl_c_stops_cleanly():
     with FakeServer(lambda prompt: " a b c d e f", faults=["stall"]) as server:
         command = [sys.executable, "-m", "react_engine", "run", "Hi", "--model", "llamacpp:", "--base-url", server.url]
-        # A test run in the background starts with Ctrl-C ignored, and the child would inherit that.
-        heeds = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeds) as process:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             assert process.stderr.read(7) == "Thought"
             process.send_signal(signal.SIGINT)
             assert process.stderr.read().endswith("\nStopped.\n")
