@@ -15,5 +15,5 @@ for source in dist/*.whl "git+file://$checkout"; do
   python -m venv --clear venv
   venv/bin/pip install --quiet "$source"
   venv/bin/react-engine run "What is 1234 times 56?" --tools calculator \
-    --model llamacpp: --base-url "$REACT_ENGINE_TEST_LLAMACPP" | grep -E '69,?104'
+    --model llamacpp: --base-url "$REACT_ENGINE_TEST_LLAMACPP" --json | grep '"observation": "69104"'
 done

@@ -29,9 +29,15 @@ def reminders(path: str | Path) -> tuple[Tool, Tool, Tool]:
         "Added reminder 1: water the ferns (due Wednesday 2031-03-05 09:00)",
         "I added the reminder.",
     )
+    listing = ToolExample(
+        "What is on my list?",
+        {},
+        "1: water the ferns (due Wednesday 2031-03-05 09:00)",
+        "Water the ferns, on Wednesday 2031-03-05 at 09:00.",
+    )
     return (
         tool(store.add_reminder, side_effects=True, examples=[example]),
-        tool(store.list_reminders),
+        tool(store.list_reminders, examples=[listing]),
         tool(store.complete_reminder, side_effects=True),
     )
 
