@@ -10,6 +10,7 @@ import click
 
 from ..agent import Agent, Settings
 from ..models import CHAT_FORMATS, DEFAULT_MODEL, Model, load_model
+from ..prompting import load_template
 from ..tools import Tool, as_tools, load_tools
 from .terminal import input_text, printable
 
@@ -131,12 +132,13 @@ def settings_from(options: Options, models: Sequence[Model]) -> Options:
 
 def agent_from(options: Options) -> Agent:
     """From `agent_options`. No model loads here, so a bad option is reported at once."""
+    tools, template = tools_from(options), load_template(options["template"])
     model = model_from(options, options["model"])
     fallbacks = [_fallback(options, text) for text in options["fallback"]]
     return Agent(
         model,
-        tools_from(options),
-        template=options["template"],
+        tools,
+        template=template,
         fallbacks=fallbacks,
         approve=ask_approval if sys.stdin.isatty() else None,
         trace=options["trace"],

@@ -19,8 +19,11 @@ from .terminal import Progress, printable, totals
 @plain_failures()
 def command(question: str, as_json: bool, **options: Any) -> None:
     """Answer one question. With - as the QUESTION, read it from standard input."""
+    question = sys.stdin.read() if question == "-" else question
+    if not question.strip():
+        raise ValueError("The question is empty.")
     show = Progress()
-    for event in agent_from(options).stream(sys.stdin.read() if question == "-" else question):
+    for event in agent_from(options).stream(question):
         show(event)
     assert isinstance(event, End)
     result = event.result

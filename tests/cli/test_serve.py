@@ -73,6 +73,16 @@ def test_serves_until_interrupted_and_keeps_its_key_to_itself(upstream):
 )
 def test_bad_options_end_it_before_a_model_loads(options, cause):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        arguments = ["serve", "--model", "hf:no/such", "--port", str(taken.getsockname()[1]), *options]
+        port = str(taken.getsockname()[1])
+        arguments = [
+            "serve",
+            "--model",
+            "llamacpp:",
+            "--base-url",
+            f"http://127.0.0.1:{port}",
+            "--port",
+            port,
+            *options,
+        ]
         result = CliRunner().invoke(main, arguments, env={"REACT_ENGINE_GATEWAY_KEY": None})
     assert result.exit_code == 2 and cause in result.stderr
