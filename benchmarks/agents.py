@@ -20,6 +20,7 @@ LEVERS = {
     "no-grammar": {"grammar": False},
     "no-correction": {"grammar": False, "redraws": 0, "max_corrections": 0, "repair": False},
     "no-chat-template": {"chat_format": "plain"},
+    "chat-api": {"spec": "openai-chat:any"},
 }
 PEERS = ("langchain", "langchain-mended")
 
@@ -43,8 +44,8 @@ def langchain(url, tools, mended):
     return attempt
 
 
-def react_engine(url, tools, chat_format="auto", **settings):
-    model = load_model("llamacpp:", base_url=url, chat_format=chat_format)
+def react_engine(url, tools, spec="llamacpp:", chat_format="auto", **settings):
+    model = load_model(spec, base_url=url, chat_format=chat_format)
     return ours(Agent(model, tools, max_steps=MAX_STEPS, max_tokens=MAX_TOKENS, **settings))
 
 
