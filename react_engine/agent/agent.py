@@ -2,12 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from copy import copy
 from os import PathLike
 from typing import Any
 
 from ..models import DEFAULT_MODEL, Model, ModelError, load_model
-from ..prompting import Exchange, Prompter, Step, Template, Transcript, load_template
+from ..prompting import Exchange, Prompter, Step, Template, Transcript, is_small_talk, load_template
 from ..tools import Tool, Toolbox, as_tools
 from .chat import Chat
 from .events import End, Event
@@ -74,7 +73,8 @@ class Agent:
             raise ValueError("The question is empty.")
         if must_act and not self.tools:
             raise ValueError("must_act needs a tool.")
-        transcript = Transcript(self.prompter, question, history, notes, self.settings.max_observation_chars)
+        prompter = self.prompter.for_small_talk if self.tools and is_small_talk(question) else self.prompter
+        transcript = Transcript(prompter, question, history, notes, self.settings.max_observation_chars)
         for step in steps:
             transcript.add(step)
         meter = Meter(self.settings, self.model.name)
@@ -84,10 +84,7 @@ class Agent:
 
     def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
         """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
-        talker = copy(self)
-        if self.tools:  # a small model takes even a greeting to a tool, unless it has just seen one answered
-            talker.prompter = self.prompter.with_examples((*self.prompter.examples, *self.template.small_talk))
-        return Chat(talker, file, **memory)
+        return Chat(self, file, **memory)
 
 
 def _events(run: Run, must_act: bool) -> Generator[Event, None, None]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import regex
 
-from ..prompting import Narrowing, Step, input_kind, only_reads, relevance, stems
+from ..prompting import Narrowing, Step, input_kind, is_small_talk, only_reads, relevance, stems
 from ..tools import ArgumentError, Tool
 from .grounding import known_text, numbers_in
 from .run import Run
@@ -70,6 +70,13 @@ def to_next_hop(run: Run) -> Narrowing | None:
         or (input_kind(tool) == "arithmetic" and counts - used and numbers_in(steps[-1].observation))
     ]
     return _to(run, called_for, _learnt(run))
+
+
+def to_skipped_tool(run: Run, answer: str) -> Narrowing | None:
+    """After a turn that needed no tool, a small model makes up its next answer too."""
+    after_mere_talk = run.history and not run.history[-1].steps and not run.transcript.steps
+    is_news = after_mere_talk and not is_small_talk(run.transcript.question) and stems(answer) - stems(known_text(run))
+    return to_nearest_tool(run) if is_news else None
 
 
 def _wording(tool: Tool) -> str:

@@ -7,7 +7,7 @@ from ..prompting import Expect, Narrowing, Step, only_reads
 from .draw import Ask, draw
 from .events import Correction, Withdrawn, Yielding
 from .grounding import doubt, numbers_in
-from .guide import after_failure, is_astray, to_nearest_tool, to_next_hop
+from .guide import after_failure, is_astray, to_nearest_tool, to_next_hop, to_skipped_tool
 from .reply import as_text
 from .result import Stop
 from .run import Run
@@ -32,7 +32,7 @@ def vetted(run: Run, choice: Action | Finish, expect: Expect) -> Yielding[Action
 
 
 def _vetted_answer(run: Run, answer: Finish) -> Yielding[Action | Finish]:
-    next_hop = to_next_hop(run) if _may_narrow(run) else None
+    next_hop = (to_next_hop(run) or to_skipped_tool(run, answer.answer)) if _may_narrow(run) else None
     if not (reason := "stopped_early" if next_hop else doubt(run, answer)):
         return _unless_a_guess(run, answer)
     narrowing = next_hop or to_nearest_tool(run)

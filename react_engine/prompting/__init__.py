@@ -6,7 +6,7 @@ from .kinds import input_kind, only_reads
 from .prompt import Prompt, Turn, estimate_tokens
 from .prompter import Prompter
 from .records import Exchange, Step
-from .selection import relevance, stems
+from .selection import is_small_talk, relevance, stems
 from .template import Template, TemplateError
 from .transcript import Transcript
 
@@ -24,6 +24,7 @@ __all__ = [
     "check_template",
     "estimate_tokens",
     "input_kind",
+    "is_small_talk",
     "load_template",
     "only_reads",
     "relevance",

@@ -104,6 +104,11 @@ class Prompter:
             self._grammars[expect] = step_grammar(self.writer, list(self.tools.values()), expect)
         return self._grammars[expect]
 
+    @cached_property
+    def for_small_talk(self) -> "Prompter":
+        """A small model takes a greeting to a tool unless it has just seen one answered, and then it takes nothing."""
+        return self.with_examples((*self.examples, *self.template.small_talk))
+
     def with_examples(self, examples: Sequence[Exchange]) -> "Prompter":
         return Prompter(self.template, list(self.tools.values()), self.instructions, examples)
 

@@ -12,6 +12,10 @@ from .prompt import estimate_tokens
 Item = TypeVar("Item")
 
 _WORD = regex.compile(r"\p{Han}|\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+")
+_SMALL_TALK = regex.compile(
+    r"(?i)(?:(?:hi|hello|hey|there|good (?:morning|afternoon|evening|night)|how are you|who are you|thanks|thank you"
+    r"|(?:very|so) much|a lot|ok|okay|great|bye|goodbye|my name is \w+|你好|您好|早上好|晚上好|谢谢|再见)\W*)+"
+)
 _STEM_LENGTH = 5
 _FILLERS = set(
     _WORD.findall("a an and are at by do doe for from how i in it many much of on or that the to what which with")
@@ -28,6 +32,11 @@ def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, a
             chosen.append(index)
             room -= size
     return [items[index][0] for index in sorted(chosen)]
+
+
+def is_small_talk(message: str) -> bool:
+    """Nothing but greetings, thanks and the like."""
+    return len(message) <= 60 and bool(_SMALL_TALK.fullmatch(message.strip()))
 
 
 def relevance(asked: set[str], texts: Sequence[str]) -> list[float]:

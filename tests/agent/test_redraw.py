@@ -151,3 +151,17 @@ def test_a_figure_after_failures_alone_is_no_success(question):
 def test_a_calculation_of_nothing_is_redrawn_as_the_answer():
     result = Agent(sampled(act("calculator", "2 * (3 + 4)"), " Hello!"), [calculator]).run("Hi")
     assert (result.answer, result.steps) == ("Hello!", ())
+
+
+def test_small_talk_is_taught_only_before_small_talk():
+    model = Script(answer("Hello"))
+    chat = Agent(model, [get_height]).chat()
+    for message in ("Good morning!", "Hi, how high is the keep?", "Thanks a lot."):
+        chat.send(message)
+    assert ["You are welcome" in prompt for prompt in model.prompts] == [True, False, True]
+
+
+def test_an_answer_made_up_after_small_talk_goes_to_the_tool():
+    model = guided(answer("Hello"), answer("Castle Black"), " find_tower\nAction Input: Ely", answer("the keep"))
+    chat = Agent(model, [find_tower]).chat()
+    assert [chat.send(text).answer for text in ("Hi", "Which tower is in Ely?")] == ["Hello", "the keep"]
