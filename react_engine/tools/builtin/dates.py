@@ -52,9 +52,10 @@ date = tool(
     description="Get the date and time, or calculate with dates. "
     "The input is like: now, now in Tokyo, today + 10 days, or 2031-03-05 to 2031-04-20.",
     examples=[
+        ToolExample("Which day is it?", "today", "Tuesday 2031-03-25", "Tuesday 2031-03-25"),
         ToolExample(
             "Which date is 20 days after 2031-03-25?", "2031-03-25 + 20 days", "Monday 2031-04-14", "2031-04-14"
-        )
+        ),
     ],
 )
 
