@@ -107,7 +107,7 @@ class Prompter:
     @cached_property
     def for_small_talk(self) -> "Prompter":
         """A small model takes a greeting to a tool unless it has just seen one answered, and then it takes nothing."""
-        return self.with_examples((*self.examples, *self.template.small_talk))
+        return self.with_examples((*self.examples, *self.template.small_talk)) if self.examples else self
 
     def with_examples(self, examples: Sequence[Exchange]) -> "Prompter":
         return Prompter(self.template, list(self.tools.values()), self.instructions, examples)

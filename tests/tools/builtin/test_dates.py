@@ -51,5 +51,7 @@ def test_refusals(query, message):
         date(query)
 
 
-def test_its_example_is_true():
-    assert date(date.examples[0].input) == date.examples[0].output
+def test_its_examples_are_true():
+    today, later = date.examples
+    assert date("2031-03-25") == today.output  # the day on which the examples are set
+    assert date(later.input) == later.output
