@@ -23,6 +23,7 @@ from pathlib import Path
 import requests
 
 from react_engine import load_model
+from react_engine.compare import wilson_interval
 from react_engine.gateway import Gateway, Server
 
 Z = 1.96  # for 95% intervals
@@ -111,12 +112,6 @@ def attempt(base_url, tool_choice, max_tokens, task):
     return Attempt(judge(calls, task["answers"]), calls or message.get("content"), reply["usage"]["completion_tokens"])
 
 
-def wilson(right, count):
-    middle = (right + Z**2 / 2) / (count + Z**2)
-    half = Z * math.sqrt(right * (count - right) / count + Z**2 / 4) / (count + Z**2)
-    return max(middle - half, 0), min(middle + half, 1)
-
-
 def measure(label, base_url, tool_choice, tasks, options):
     started, attempts = time.monotonic(), []
     with ThreadPoolExecutor(options.workers) as pool:
@@ -132,7 +127,7 @@ def report(label, tasks, attempts, show):
     pairs = list(zip(tasks, attempts, strict=True))
     right = Counter(task["category"] for task, each in pairs if each.right)
     categories = Counter(task["category"] for task in tasks)
-    low, high = wilson(right.total(), len(tasks))
+    low, high = wilson_interval(right.total(), len(tasks))
     print(f"{label}: {right.total() / len(tasks):.0%} right (95% interval {low:.0%} to {high:.0%})")
     print("  " + ", ".join(f"{category} {right[category]}/{count}" for category, count in categories.items()))
     verdicts = Counter(each.verdict for each in attempts).most_common()

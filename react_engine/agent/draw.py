@@ -63,16 +63,12 @@ def _retry_notice(retry: Retry) -> Notice:
 def _share_that_fits(run: Run, error: ContextOverflow) -> float:
     if not (error.context_size and error.prompt_tokens):
         return 0.7
-    return min((error.context_size - _reply_room(run, error.context_size)) / error.prompt_tokens, 0.9)
-
-
-def _reply_room(run: Run, context_size: int) -> int:
-    return min(run.settings.max_tokens, context_size // 4)
+    return min((error.context_size - run.settings.reply_room(error.context_size)) / error.prompt_tokens, 0.9)
 
 
 def _fit(run: Run, ask: Ask) -> Yielding[None]:
     context_size = run.model.abilities().context_size
-    room = context_size - _reply_room(run, context_size) if run.room is None else run.room
+    room = context_size - run.settings.reply_room(context_size) if run.room is None else run.room
     if cuts := run.transcript.fit(room, estimate_tokens(ask.aside + ask.thought)):
         yield notice("context", f"To fit the model's context: {', '.join(cuts)}.")
 

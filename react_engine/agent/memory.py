@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..models import ModelError
 from ..prompting import Exchange, Transcript, estimate_tokens
+from ..prompting.transcript import FIXED_SHARE
 from .conversation import Conversation
 from .draw import notice
 from .events import Yielding
@@ -15,7 +16,6 @@ from .summary import NoSummary, write_summary
 if TYPE_CHECKING:
     from .agent import Agent
 
-_FIXED_SHARE = 0.6  # past this, a run leaves out examples and tools
 _LONGEST_NOTE = 400  # tokens, for the summary and for the recalled turns
 
 
@@ -25,8 +25,8 @@ class Memory:
     def __init__(self, agent: "Agent", window: int | None) -> None:
         self._agent, self._template = agent, agent.template
         context = _context_size(agent)
-        room = context - min(agent.settings.max_tokens, context // 4)
-        self._free = room - min(agent.prompter.size, int(room * _FIXED_SHARE))
+        room = context - agent.settings.reply_room(context)
+        self._free = room - min(agent.prompter.size, int(room * FIXED_SHARE))
         self._window = min(window or self._free // 2, self._free * 3 // 4)
         self._note = min(self._free // 8, _LONGEST_NOTE)
         self._size_with_no_turn = Transcript(agent.prompter, "").size

@@ -38,6 +38,10 @@ class Settings:
     grammar: bool = True  # rung 4: where the back end takes one
     redraws: int = 2  # for each step that fails, repeats itself or uses a value from nowhere
 
+    def reply_room(self, context_size: int) -> int:
+        """The tokens of a context that a prompt must leave free."""
+        return min(self.max_tokens, context_size // 4)
+
     def __post_init__(self) -> None:
         for name in _ABOVE_ZERO:
             if (value := getattr(self, name)) is not None and not value > 0:

@@ -6,7 +6,7 @@ from .prompt import Prompt, Turn
 from .prompter import Prompter
 from .records import Exchange, Step
 
-_FIXED_SHARE = 0.6  # of the context, for instructions, tools and examples
+FIXED_SHARE = 0.6  # of the context, for instructions, tools and examples
 _SHRINK_TO = 0.75  # of the context, so that the steps to come find the start of the prompt unchanged
 _OLD_OBSERVATION_LIMIT = 200
 
@@ -46,7 +46,7 @@ class Transcript:
 
     def fit(self, room: int, aside: int = 0) -> list[str]:
         """Gives up what matters least until the prompt and `aside` more tokens fit in `room`, and says what went."""
-        cuts = self._narrow(int(room * _FIXED_SHARE))
+        cuts = self._narrow(int(room * FIXED_SHARE))
         room -= aside
         if self.size > room:
             by_a_block = [
