@@ -165,3 +165,13 @@ def test_what_cannot_be_loaded_says_why(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
     (tmp_path / "own.py").write_text("raise SystemExit")
     fails(tmp_path, "never run here")
+
+
+def test_half_precision_weights_stay_so_only_on_a_gpu(tmp_path):
+    network, _ = save_model(tmp_path)
+    network.bfloat16().save_pretrained(tmp_path)
+    model = load_model(f"hf:{tmp_path}")
+    on_gpu = torch.cuda.is_available() or torch.backends.mps.is_available()
+    assert model.identity()["dtype"] == ("torch.bfloat16" if on_gpu else "torch.float32")
+    reply = ask(model, grammar='root ::= [a-c]{5} "."', sampling=Sampling(1.0, 0.9, 1))
+    assert re.fullmatch(r"[a-c]{5}\.", reply.text)
