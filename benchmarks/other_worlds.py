@@ -1,4 +1,4 @@
-"""Two more invented worlds, with other tools and wording, to tell a real gain from one that fits `shop_world.py`.
+"""More invented worlds, with other tools and wording, to tell a real gain from one that fits `shop_world.py`.
 
 Each has TOOLS and TASKS in that file's form. The depot's tools take typed arguments, and return bare values.
 """
@@ -11,6 +11,12 @@ RATIONS = {"otter": 3, "zebra": 11, "camel": 14, "tapir": 9}
 STOCK = {"bolt": 412, "hinge": 87, "valve": 236, "gasket": 159}
 ORDERS = {1042: "valve", 2217: "bolt", 3308: "gasket", 4671: "hinge"}
 ROADS = {("leeds", "york"): 39, ("bath", "exeter"): 127, ("derby", "hull"): 151, ("dover", "luton"): 172}
+TEACHERS = {"pottery": "Farid", "chess": "Greta", "fencing": "Bruno", "violin": "Leona", "yoga": "Kenji"}
+ROOMS = {"Farid": 118, "Greta": 204, "Bruno": 331, "Leona": 127, "Kenji": 246}
+FEES = {"pottery": 27, "chess": 12, "fencing": 33, "violin": 41, "yoga": 18}
+RUNTIMES = {"comedy": 94, "western": 112, "musical": 131, "thriller": 107, "cartoon": 78}
+SEATS = {"Regal": 320, "Odeon": 185, "Lumen": 240, "Rialto": 415, "Astor": 150}
+USHERS = {"Nadia": "Odeon", "Felix": "Astor", "Imani": "Regal", "Boris": "Rialto", "Carmen": "Lumen"}
 
 
 def _entry(table: dict, key: str) -> tuple:
@@ -50,6 +56,36 @@ def road_distance(origin: str, destination: str) -> str:
     return f"{ROADS[tuple(sorted((origin.lower(), destination.lower())))]} km"
 
 
+def course_teacher(course: str) -> str:
+    """Name the person who teaches a course."""
+    return "The {} course is taught by {}.".format(*_entry(TEACHERS, course))
+
+
+def teacher_room(teacher: str) -> str:
+    """Room number of a teacher. Input: a first name."""
+    return "{} sits in room {}.".format(*_entry(ROOMS, teacher))
+
+
+def lesson_fee(course: str) -> str:
+    """Fee for a single lesson of a course."""
+    return "A {} lesson is {} pounds.".format(*_entry(FEES, course))
+
+
+def running_time(film: str) -> str:
+    """Look up how long a film runs. Give the kind of film, such as drama."""
+    return "The {} runs for {} minutes.".format(*_entry(RUNTIMES, film))
+
+
+def hall_capacity(hall: str) -> str:
+    """Look up how many people a hall holds. Give the hall's name."""
+    return "The {} holds {} people.".format(*_entry(SEATS, hall))
+
+
+def usher_post(usher: str) -> str:
+    """Look up the hall where an usher is on duty. Give the usher's name."""
+    return "{} is on duty at the {}.".format(*_entry(USHERS, usher))
+
+
 def _world(name: str, tools: list, rows: list[tuple]) -> SimpleNamespace:
     from react_engine.tools.builtin import calculator
 
@@ -86,3 +122,33 @@ def depot() -> SimpleNamespace:
             (2, f"How many units are in stock of the part in order {order}?", STOCK[part]),
         ]
     return _world("depot", [stock_level, order_details, road_distance], rows)
+
+
+def school() -> SimpleNamespace:
+    rows = []
+    for n, (course, teacher) in enumerate(TEACHERS.items()):
+        lessons, other, total, parts = 7 + 4 * n, list(ROOMS)[n - 2], 23 + 18 * n, 37 + 6 * n
+        rows += [
+            (1, f"Who runs the {course} class?", teacher),
+            (1, f"Where can I find {other}?", ROOMS[other]),
+            (1, f"What do you charge for a {course} lesson?", FEES[course]),
+            (1, f"Divide {total * parts} by {parts}.", total),
+            (2, f"I want {lessons} {course} lessons. What will I pay?", lessons * FEES[course]),
+            (2, f"Which room is the {course} teacher in?", ROOMS[teacher]),
+        ]
+    return _world("school", [course_teacher, teacher_room, lesson_fee], rows)
+
+
+def cinema() -> SimpleNamespace:
+    rows = []
+    for n, ((film, minutes), (usher, hall)) in enumerate(zip(RUNTIMES.items(), USHERS.items(), strict=True)):
+        shows, other, first, second = 8 + 3 * n, list(SEATS)[n], 903 + 58 * n, 367 + 29 * n
+        rows += [
+            (1, f"How long is the {film}?", minutes),
+            (1, f"How many people fit in the {other}?", SEATS[other]),
+            (1, f"Where is {usher} working tonight?", hall),
+            (1, f"Subtract {second} from {first}.", first - second),
+            (2, f"How many minutes do {shows} showings of the {film} take?", shows * minutes),
+            (2, f"How many people does {usher}'s hall hold?", SEATS[hall]),
+        ]
+    return _world("cinema", [running_time, hall_capacity, usher_post], rows)

@@ -12,9 +12,25 @@ from scoring import HEADING, ours, print_row
 
 from react_engine import Agent, load_model
 from react_engine.compare import get_scorer
+from react_engine.models import Chunk, Request, Retry
+from react_engine.prompting import Prompt, Turn
 from react_engine.tools import load_tools
 
 SHORT_ANSWERS = "Give only the answer itself, in a few words."
+STEP_BY_STEP = "Think step by step, and end with the answer."
+
+
+def alone(model, advice, reply_start="", stop=()):
+    """The model in its own chat template, free of our format, which would only hold back a model with no tools."""
+
+    def attempt(question):
+        prompt = Prompt("", (Turn("user", f"{question}\n{advice}"),), reply_start)
+        reply, last = "", Chunk()
+        for last in model.stream(Request(prompt, 512, stop=stop)):
+            reply = "" if isinstance(last, Retry) else reply + last.text
+        return reply.strip() if last.finish == "stop" else None, last.completion_tokens
+
+    return attempt
 
 
 def main():
@@ -24,23 +40,23 @@ def main():
     options.add_argument("--sets", nargs="+", choices=["gsm8k", "hotpotqa"], default=["gsm8k", "hotpotqa"])
     options.add_argument("--only", choices=["tools", "no tools"])
     options.add_argument("--sample", type=int, default=50)
-    options.add_argument("--max-steps", type=int, default=5)
     options.add_argument("--workers", type=int, default=1)
     args = options.parse_args()
     model = load_model("llamacpp:", base_url=args.url)
+    pages = args.data / "hotpotqa_pages.jsonl"
     setups = {
-        "gsm8k": ("calculator", "number", ""),
-        "hotpotqa": (f"search:{args.data / 'hotpotqa_pages.jsonl'}", "exact", SHORT_ANSWERS),
+        "gsm8k": ("calculator", "", alone(model, STEP_BY_STEP), "number"),
+        "hotpotqa": (f"search:{pages}", SHORT_ANSWERS, alone(model, SHORT_ANSWERS, "Answer:", ("\n",)), "exact"),
     }
     print(HEADING)
     for name in args.sets:
-        tool_spec, scorer, instructions = setups[name]
+        tools, instructions, without_tools, scorer = setups[name]
         with (args.data / f"{name}.jsonl").open(encoding="utf-8") as lines:
             tasks = random.Random(0).sample([json.loads(line) for line in lines], args.sample)
-        for label, tools in (("tools", load_tools(tool_spec)), ("no tools", ())):
+        with_tools = ours(Agent(model, load_tools(tools), instructions=instructions))
+        for label, attempt in (("tools", with_tools), ("no tools", without_tools)):
             if args.only in (None, label):
-                agent = Agent(model, tools, instructions=instructions, max_steps=args.max_steps, max_tokens=256)
-                print_row(f"{name}, {label}", ours(agent), tasks, get_scorer(scorer), args.workers)
+                print_row(f"{name}, {label}", attempt, tasks, get_scorer(scorer), args.workers)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def print_row(name, attempt, tasks, correct, workers=1):
     def scored(task):
         answer, tokens = attempt(task["question"])
         outcome = "failed" if answer is None else "solved" if correct(answer, task["answer"]) else "wrong"
-        print(f"{name}: {task['id']} {outcome}: {answer!r:.80}", file=sys.stderr, flush=True)
+        print(f"{name}: {task['id']} {outcome}: {answer and answer[-80:]!r}", file=sys.stderr, flush=True)
         return outcome, tokens
 
     started = time.monotonic()
