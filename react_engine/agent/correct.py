@@ -23,6 +23,8 @@ def corrected(run: Run, expect: Expect = "step") -> Yielding[Action | Finish]:
         read = reply.read
         if expect == "action" and isinstance(read, Finish):
             read = FormatError("missing_tool", "A tool must be used.")
+        if isinstance(read, Finish) and read.answer == prompter.template.block("sample_answer"):
+            read = FormatError("format_echo", "The answer is the instructions' sample.")
         if not isinstance(read, FormatError):
             return read
         if attempt == budget or reply.cut_by not in (None, "max_tokens"):

@@ -8,6 +8,7 @@ import regex
 from ..parser import Action, Finish
 from ..prompting import Exchange, Prompter, input_kind
 from .run import Run
+from .sums import sums_in
 
 _NUMBER = regex.compile(r"[0-9]{1,40}(?:\.[0-9]{1,40})?")
 _THOUSANDS_COMMA = regex.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
@@ -44,11 +45,18 @@ def doubt(run: Run, choice: Action | Finish) -> str | None:
     if not used and not words:
         return None
     source = known_text(run)
-    unfounded = used - known_numbers(source)
+    unfounded = used - known_numbers(source) - _worked_out(run, choice)
     if unfounded & shown[0] or (words == _stems(value) and words - _stems(source + run.transcript.prompter.tool_list)):
         return "copied_value"
-    calculates = isinstance(choice, Finish) or input_kind(run.toolbox[choice.tool]) == "arithmetic"
+    # With nothing to look it up in, a number that goes into a sum can only be the model's knowledge.
+    may_look_up = any(input_kind(tool) != "arithmetic" for tool in run.toolbox.values())
+    calculates = isinstance(choice, Finish) or (may_look_up and input_kind(run.toolbox[choice.tool]) == "arithmetic")
     return "unfounded_number" if unfounded and calculates else None
+
+
+def _worked_out(run: Run, choice: Action | Finish) -> set[Decimal]:
+    thoughts = (*(step.thought for step in run.transcript.steps), choice.thought)
+    return {each.result for thought in thoughts for each in sums_in(thought) if each.is_right}
 
 
 def _calculates_nothing(run: Run, action: Action) -> bool:

@@ -9,10 +9,13 @@ from .records import Exchange, Step
 
 
 def example_from_data(data: Any) -> Exchange:
-    _check_keys(data, "an example", needed=("question", "answer"), optional=("steps", "thought", "tools"))
+    _check_keys(data, "an example", needed=("question", "answer"), optional=("steps", "thought", "tools", "only_for"))
     steps = tuple(_step(step) for step in data.get("steps", ()))
     tools = tuple(_tool(tool) for tool in data.get("tools", ()))
-    return Exchange(str(data["question"]), str(data["answer"]), steps, str(data.get("thought", "")), tools)
+    if not isinstance(only_for := data.get("only_for", []), list):
+        raise ValueError(f"an example's only_for must be a list of tools' names, not {only_for!r}")
+    thought = str(data.get("thought", ""))
+    return Exchange(str(data["question"]), str(data["answer"]), steps, thought, tools, frozenset(only_for))
 
 
 def usable_examples(
@@ -22,9 +25,13 @@ def usable_examples(
 
     The examples of a built-in tool are English, so a template that has `translated` it goes without them.
     """
+    names = {tool.name for tool in tools}
+    take_text = bool(tools) and all(tool.text_parameter for tool in tools)
+    # These replace the general ones, beside which a model would go on thinking of the wrong tools.
+    tailored = [example for example in examples if take_text and example.only_for == names]
+    examples = [example for example in examples if not example.only_for]
     if not tools:
         return tuple(example for example in examples if not example.steps)
-    names = {tool.name for tool in tools}
     # An example of a calculator, or of JSON, only misleads a model that has no such tool.
     kinds = {"text", *map(input_kind, tools)}
     general = [example for example in examples if example.tools and _kinds_used(example) <= kinds]
@@ -34,10 +41,10 @@ def usable_examples(
             shown.question, shown.answer or shown.output, (Step(tool.name, shown.input, shown.output, shown.thought),)
         )
         for tool in tools
-        if not (is_builtin(tool) and tool.name in translated)
+        if not (is_builtin(tool) and (tailored or tool.name in translated))
         for shown in tool.examples
     ]
-    return (*general, *on_tools, *own)
+    return (*(tailored or general), *on_tools, *own)
 
 
 def _kinds_used(example: Exchange) -> set[str]:

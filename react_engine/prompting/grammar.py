@@ -36,6 +36,7 @@ class Narrowing:
 
     inputs: Mapping[str, tuple[str, ...] | None]  # by tool; None allows any input
     numbers: tuple[str, ...]  # all that a calculator may use
+    answers: tuple[str, ...] = ()  # plain words, which need no escapes; none allows any answer
 
 
 def reply_start(writer: Writer, expect: Expect, thought: str = "") -> str:
@@ -62,6 +63,8 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, narrowin
         options.append(f"{_literal(head[written:])} {_either(calls)} {_literal(tail)}")
     if expect != "action":
         body = {"json": "characters", "bracket": "bracketed"}.get(dialect, "prose")
+        if narrowing and narrowing.answers:
+            body = _either(map(_literal, narrowing.answers))
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
     thought = "thought " if expect == "step" and writer.thought_label else ""
     named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))

@@ -45,3 +45,4 @@ class Exchange:
     steps: tuple[Step, ...] = ()
     thought: str = ""  # the one before the answer
     tools: tuple[Tool, ...] = ()  # a general example's own; empty means the agent's
+    only_for: frozenset[str] = frozenset()  # an example's, if it is for an agent with just these tools

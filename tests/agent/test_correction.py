@@ -61,3 +61,8 @@ def test_a_grammar_goes_where_it_is_taken(takes, wanted, sent):
     model = Script(answer("31"), grammar=takes)
     Agent(model, [get_height], grammar=wanted).run("How high?")
     assert ("get_height" in (model.requests[0].grammar or "")) == sent
+
+
+def test_the_instructions_sample_is_no_answer():
+    result = Agent(Script(answer("the answer"), answer("Lima"))).run("The capital of Peru?")
+    assert (result.answer, result.usage.calls) == ("Lima", 2)

@@ -47,7 +47,7 @@ def test_a_failure_of_a_tool_that_may_change_things_is_shown_at_once():
     assert codes(events) == []
 
 
-@pytest.mark.parametrize("name", ["delete_tower", "get_or_create", "zap"])
+@pytest.mark.parametrize("name", ["delete_tower", "get_or_create", "get_and_book", "zap"])
 def test_chance_never_picks_a_tool_that_may_change_things(name):
     calls = []
     other = tool(lambda tower: calls.append(tower), name=name)
@@ -88,13 +88,21 @@ def test_a_value_copied_from_the_examples_is_redrawn_before_it_runs(copied, bett
     ],
 )
 def test_a_fair_number_raises_no_doubt(question, expression):
-    events = list(Agent(sampled(act("calculator", expression), answer("ok")), [calculator]).stream(question))
+    events = list(
+        Agent(sampled(act("calculator", expression), answer("ok")), [get_height, calculator]).stream(question)
+    )
     assert codes(events) == []
 
 
 def test_a_number_that_the_model_insists_on_stands():
     model = sampled(*[act("calculator", "5 * 1.609")] * 3, answer("8.045"))
-    assert Agent(model, [calculator]).run("5 miles in km?").steps[0].observation == "8.045"
+    events = list(Agent(model, [get_height, calculator]).stream("5 miles in km?"))
+    assert (codes(events), events[-1].result.steps[0].observation) == (["unfounded_number"] * 2, "8.045")
+
+
+def test_with_nothing_to_look_up_a_number_is_knowledge():
+    model = sampled(act("calculator", "5 * 1.609"), answer("8.045"))
+    assert codes(Agent(model, [calculator]).stream("5 miles in km?")) == []
 
 
 def test_mental_arithmetic_goes_to_the_calculator():

@@ -58,3 +58,10 @@ def test_a_narrowed_grammar_allows_its_inputs_alone(prompter):
     grammar = prompter.grammar("step", Narrowing({"get_height": ("keep",), "calculator": None}, ("3", "31")))
     calls = [("get_height", "keep"), ("calculator", "3 * 31"), ("get_height", "keeps"), ("calculator", "3 * 47")]
     assert [allows(grammar, reply(prompter, *call)) for call in calls] == [True, True, False, False]
+
+
+def test_an_answer_can_be_held_to_a_few(prompter):
+    grammar = prompter.grammar("answer", Narrowing({}, (), ("Ely", "31")))
+    head, tail = prompter.writer.answer_frame
+    start = head[len(head.rstrip()) :]
+    assert [allows(grammar, f"{start}{text}{tail}") for text in ("Ely", "31", "York")] == [True, True, False]

@@ -1,4 +1,5 @@
 import pickle
+from types import FunctionType
 
 import pytest
 import regex
@@ -6,7 +7,7 @@ from scripted import Script, act, answer, get_height
 
 from react_engine import Agent, parse, tool
 from react_engine.prompting import Step, TemplateError, check_template, load_template, template_names
-from react_engine.tools.builtin import calculator
+from react_engine.tools.builtin import calculator, documents
 
 NAMES = ["bracket", "chinese", "classic", "json", "tagged", "tool", "zero-shot"]
 
@@ -83,6 +84,25 @@ def test_parameters_are_described():
     prompt = first_prompt("classic", [route])
     assert '- route: Plan a route. Takes a JSON object with:\n  "start" (string): Where it begins.\n' in prompt
     assert '"stops" (integer, optional)' in prompt
+
+
+def test_tailored_examples_replace_the_general_ones_for_just_their_tools(tmp_path):
+    def shown(tools, **options):
+        model = Script(" I know.\nFinal Answer: yes")
+        Agent(model, tools, **options).run("Well?")
+        return [word for word in ("plums", "Edda Moll", "Dracula") if word in model.prompts[0]]
+
+    (tmp_path / "page.txt").write_text("A page.")
+    with_fields = tool(lambda left, right: left + right, name="calculator")
+    assert shown([calculator]) == ["plums"]
+    assert shown(documents(tmp_path)) == ["Edda Moll"]
+    assert shown([calculator, get_height]) == shown([with_fields]) == ["Dracula"]
+    assert shown([]) == shown([calculator], template="zero-shot") == []
+
+
+def test_a_function_of_no_module_is_a_tool():
+    lookup = FunctionType(get_height.__code__, {}, "lookup")
+    assert "- lookup:" in Agent(Script(""), [lookup]).prompter.tool_list
 
 
 def test_a_tools_examples_are_worked_steps():

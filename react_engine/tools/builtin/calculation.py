@@ -57,6 +57,7 @@ def _tokens(expression: str) -> list[str]:
     text = _FRACTION_SIGN.sub(lambda match: f"({match[1] or 0}+{match[2]})", text)
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).lower()
     text = text.strip("\"'` \t\r\n").rstrip("=? ").lstrip("= ").replace("math.", "")
+    text = re.sub(r"(?<=[\d)%]) ?= *-?[\d.,]+$", "", text)  # the model's own guess at the result
     text = re.sub(r"\(\(([^()]*)\)\)", r"(\1)", text)  # sum([1, 2])
     for pattern, message in _MISREADINGS:
         if re.search(pattern, text):

@@ -36,6 +36,7 @@ def documents(path: str | Path) -> tuple[Tool, Tool]:
         "Varnholt lighthouse",
         "Varnholt lighthouse: The Varnholt lighthouse stands on a rock. It is powered by solar panels.",
         "solar panels",
+        "I will search for the Varnholt lighthouse.",
     )
     return tool(library.search, examples=[example]), tool(library.lookup)
 
