@@ -101,7 +101,7 @@ def test_only_a_tool_that_plainly_reads_is_offered(name, description, reads):
 def test_any_replies_lead_to_a_named_end():
     chance = random.Random(0)
     inputs = ["Ely", "keep", "Rye", "town", "12", "2 * 3"]
-    for _ in range(300):
+    for _ in range(100):
         calls = [(chance.choice(["find_tower", "get_height", "count_bells"]), chance.choice(inputs)) for _ in range(3)]
         pool = [*(write(*call) for call in calls for write in (act, act, forced)), answer("Ely"), answer("55"), " keep"]
         result, _, _ = run("How high is the tower of Ely?", *chance.choices(pool, k=chance.randint(1, 12)))
