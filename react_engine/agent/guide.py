@@ -189,8 +189,11 @@ def _things(run: Run, text: str) -> list[str]:
 
 
 def _names_a_thing(run: Run, text: str) -> bool:
-    known = {thing.casefold() for thing in _things(run, run.transcript.question)}
-    return any(thing.casefold() in known for thing in _things(run, text) if not thing.isdigit()) or text in known
+    """One that the conversation has spoken of."""
+    if text.isdigit():
+        return text in _things(run, run.transcript.question)
+    known = known_text(run).casefold()
+    return any(thing.casefold() in known for thing in _things(run, text) if not thing.isdigit())
 
 
 def _learnt(run: Run) -> list[str]:

@@ -42,9 +42,12 @@ def test_an_input_that_names_nothing_gives_way_to_a_whole_name(junk):
     assert "York" not in offered(requests[1])
 
 
-def test_a_thing_that_is_not_found_is_never_swapped_for_another():
+@pytest.mark.parametrize("chatter", [0, 200])
+def test_a_thing_that_is_not_found_is_never_swapped_for_another(chatter):
     replies = act("find_tower", "Atlantis"), forced("get_height", "Atlantis"), forced("count_bells", "Atlantis")
-    result, _, requests = run("I live in Ely. Which tower has Atlantis?", *replies, answer("I could not find out."))
+    result, _, requests = run(
+        f"I live in Ely. {'Well. ' * chatter}Which tower has Atlantis?", *replies, answer("I could not find out.")
+    )
     assert [step.input for step in (*result.discarded, *result.steps)] == ["Atlantis"] * 3
     assert not any("Ely" in request.grammar for request in requests)
 
