@@ -52,7 +52,7 @@ def react_engine(url, tools, spec="llamacpp:", chat_format="auto", **settings):
 def main():
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("url", help="the llama.cpp server")
-    options.add_argument("--world", choices=["shop", "zoo", "depot", "school", "cinema"], default="shop")
+    options.add_argument("--world", choices=["shop", "zoo", "depot", "school", "cinema", "alps"], default="shop")
     options.add_argument("--tuned", metavar="TEMPLATE", help="what `tune` wrote from the world's first six tasks")
     options.add_argument("--only", nargs="+", choices=[*LEVERS, *PEERS, "tuned"])
     options.add_argument("--workers", type=int, default=1)

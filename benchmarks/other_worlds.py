@@ -17,6 +17,9 @@ FEES = {"pottery": 27, "chess": 12, "fencing": 33, "violin": 41, "yoga": 18}
 RUNTIMES = {"comedy": 94, "western": 112, "musical": 131, "thriller": 107, "cartoon": 78}
 SEATS = {"Regal": 320, "Odeon": 185, "Lumen": 240, "Rialto": 415, "Astor": 150}
 USHERS = {"Nadia": "Odeon", "Felix": "Astor", "Imani": "Regal", "Boris": "Rialto", "Carmen": "Lumen"}
+RENTS = {"canoe": 24, "tent": 15, "bicycle": 19, "stove": 8, "sledge": 31}
+ALTITUDES = {"Falkner": 2140, "Brenta": 1785, "Tolmin": 960, "Sella": 2375, "Vrata": 1420}
+HIKERS = {"Joris": "Sella", "Alba": "Vrata", "Deniz": "Falkner", "Runa": "Brenta", "Cosmo": "Tolmin"}
 
 
 def _entry(table: dict, key: str) -> tuple:
@@ -86,6 +89,21 @@ def usher_post(usher: str) -> str:
     return "{} is on duty at the {}.".format(*_entry(USHERS, usher))
 
 
+def daily_rent(gear: str) -> str:
+    """Get what a piece of gear costs to hire for a day. Takes the name of the gear."""
+    return "Hiring the {} costs {} francs a day.".format(*_entry(RENTS, gear))
+
+
+def hut_altitude(hut: str) -> str:
+    """Get the altitude of a mountain hut. Takes the name of the hut."""
+    return "{} stands at {} metres.".format(*_entry(ALTITUDES, hut))
+
+
+def where_staying(hiker: str) -> str:
+    """Find the hut in which a hiker sleeps tonight. Takes the hiker's name."""
+    return "{} is staying at {}.".format(*_entry(HIKERS, hiker))
+
+
 def _world(name: str, tools: list, rows: list[tuple]) -> SimpleNamespace:
     from react_engine.tools.builtin import calculator
 
@@ -152,3 +170,18 @@ def cinema() -> SimpleNamespace:
             (2, f"How many people does {usher}'s hall hold?", SEATS[hall]),
         ]
     return _world("cinema", [running_time, hall_capacity, usher_post], rows)
+
+
+def alps() -> SimpleNamespace:
+    rows = []
+    for n, ((gear, rent), (hiker, hut)) in enumerate(zip(RENTS.items(), HIKERS.items(), strict=True)):
+        days, other, first, second = 6 + 5 * n, list(ALTITUDES)[n], 146 + 53 * n, 27 + 14 * n
+        rows += [
+            (1, f"What does it cost to hire a {gear} for a day?", rent),
+            (1, f"How high up is {other}?", ALTITUDES[other]),
+            (1, f"At which hut is {hiker} sleeping?", hut),
+            (1, f"What is the product of {first} and {second}?", first * second),
+            (2, f"How much is a {gear} for {days} days?", days * rent),
+            (2, f"At what altitude will {hiker} sleep tonight?", ALTITUDES[hut]),
+        ]
+    return _world("alps", [daily_rent, hut_altitude, where_staying], rows)
