@@ -28,8 +28,9 @@ def after_failure(run: Run) -> Narrowing | None:
     if input_kind(tool) != "text":
         return to_nearest_tool(run)
     if run.transcript.steps:
-        learnt = [] if asked in _learnt(run) else _learnt(run)
-        return _to(run, [tool], [*_same_thing(asked, tool), *learnt]) or to_nearest_tool(run)
+        learnt = _learnt(run)
+        inputs = [*_same_thing(asked, tool), *([] if asked in learnt else learnt)]
+        return _to(run, [tool], inputs) or to_nearest_tool(run)
     if not _names_a_thing(run, asked):
         things = _things(run, run.transcript.question)
         marked = [thing for thing in things if stands_out(thing, run.transcript.question)]
@@ -45,12 +46,13 @@ def is_astray(run: Run) -> bool:
     first, asked = failures[0], str(failures[0].input)
     if not steps or not steps[-1].ok or input_kind(run.toolbox[first.tool]) != "text":
         return False
-    if stems(asked) & stems(" ".join(_learnt(run))) or asked in _learnt(run):
+    learnt = _learnt(run)
+    if stems(asked) & stems(" ".join(learnt)) or asked in learnt:
         return False
     if stems(first.tool) & stems(run.transcript.question) - _VERBS:
         return False
     wanted_before = any(step.tool == first.tool for step in run.calls[: -len(failures)])
-    return not (wanted_before and len(failures) == 1 and _things(run, " ".join(_learnt(run))))
+    return not (wanted_before and len(failures) == 1 and _things(run, " ".join(learnt)))
 
 
 def goes_too_far(run: Run, tool: Tool) -> bool:
@@ -59,9 +61,10 @@ def goes_too_far(run: Run, tool: Tool) -> bool:
     if not steps or not steps[-1].ok or len(steps[-1].observation) > _SHORT_RESULT or run.history:
         return False
     asked = content_stems(question)
-    restated = len(asked) > 1 and asked <= stems(steps[-1].observation) and not _CHAINED.search(question)
+    if len(asked) < 2 or not asked <= stems(steps[-1].observation) or _CHAINED.search(question):
+        return False
     is_new_lookup = input_kind(tool) == "text" and tool in _untried(run) and not stems(tool.name) & asked
-    return restated and is_new_lookup and any(map(str.isalpha, _learnt(run)))
+    return is_new_lookup and any(map(str.isalpha, _learnt(run)))
 
 
 def to_nearest_tool(run: Run) -> Narrowing | None:
@@ -79,7 +82,8 @@ def to_next_hop(run: Run) -> Narrowing | None:
         return None
     wanted = stems(question) - stems(" ".join(step.tool for step in steps)) - _VERBS
     unmet = wanted - _met(run) - stems(" ".join(step.observation for step in steps))
-    described = unmet if any(map(is_name, _learnt(run))) else set()
+    learnt = _learnt(run)
+    described = unmet if any(map(is_name, learnt)) else set()
     used = numbers_in(" ".join(f"{step.input} {step.observation}" for step in steps))
     counts = numbers_in(" ".join(_COUNT.findall(question))) if _ASKS_AN_AMOUNT.search(question) else set()
     called_for = [
@@ -92,7 +96,7 @@ def to_next_hop(run: Run) -> Narrowing | None:
         )
         or (input_kind(tool) == "arithmetic" and counts - used and numbers_in(steps[-1].observation))
     ]
-    return _to(run, called_for, _learnt(run))
+    return _to(run, called_for, learnt)
 
 
 def to_skipped_tool(run: Run, answer: str) -> Narrowing | None:
@@ -110,9 +114,11 @@ def to_finding(run: Run, answer: str) -> Narrowing | None:
     said = answer.casefold().removesuffix(".")
     echoes = str(last.input).casefold() in said and said in question.casefold() and len(said.split()) <= 3
     chooses = regex.search(r"(?i)\bor\b", question) or any(step.tool == last.tool for step in steps[:-1])
+    if chooses or not echoes:
+        return None
     looked_up = any(tool.name == last.tool and input_kind(tool) == "text" for tool in _readers(run))
-    found = tuple(_learnt(run))
-    return Narrowing({}, (), found) if echoes and looked_up and found and not chooses else None
+    found = tuple(_learnt(run)) if looked_up else ()
+    return Narrowing({}, (), found) if found else None
 
 
 def _to_likeliest(run: Run, inputs: Sequence[str]) -> Narrowing | None:
