@@ -11,6 +11,7 @@ from .base import (
     Request,
     Retry,
     Sampling,
+    Token,
 )
 from .framing import CHAT_FORMATS
 from .load import DEFAULT_MODEL, load_model
@@ -28,5 +29,6 @@ __all__ = [
     "Request",
     "Retry",
     "Sampling",
+    "Token",
     "load_model",
 ]

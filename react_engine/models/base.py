@@ -25,6 +25,16 @@ class Request:
     stop: tuple[str, ...] = ()  # the most useful first: some servers take only four
     grammar: str | None = None  # GBNF, for the text after `prompt.reply_start`
     deadline: float | None = None  # on the clock of `time.monotonic`
+    alternatives: int | None = None  # asks for `Chunk.tokens`, each with this many of the likeliest alternatives
+
+
+@dataclass(frozen=True)
+class Token:
+    """A generated token with its log-probability, before any grammar or sampler where the back end allows."""
+
+    text: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()  # (text, logprob) at this position, the likeliest first
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Chunk:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     finish: Literal["stop", "length"] | None = None
+    tokens: tuple[Token, ...] = ()  # those generated since the last chunk, outside reasoning
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,10 @@ class Abilities:
     grammar: bool = False  # obeys `Request.grammar`
     continues: bool = True  # goes on from `Prompt.reply_start`; if not, the reply starts from nothing
     samples: bool = True  # obeys `Request.sampling`
+    probabilities: bool = False  # obeys `Request.alternatives`
+    own_tools: bool = False  # frames `Prompt.tools`, calls and results as the model was trained to see them
+    # Where that format's arguments are JSON: the text before a call's name, before its arguments, and after them.
+    call_frame: tuple[str, str, str] | None = None
 
 
 class ModelError(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,8 @@ class Turn:
 
     role: Literal["user", "assistant", "tool"]
     text: str
+    # In a prompt with `tools`: an assistant's calls as (name, arguments). A `tool` turn follows for each, in order.
+    calls: tuple[tuple[str, dict[str, Any]], ...] = ()
 
     @cached_property
     def size(self) -> int:
@@ -25,6 +27,8 @@ class Prompt:
     instructions: str
     turns: tuple[Turn, ...]
     reply_start: str = ""  # written for the model, which continues it; never ends in a space
+    # For a back end with `own_tools`, which shows them in the model's format: name, description and parameters.
+    tools: tuple[dict[str, Any], ...] = ()
 
     def text(self) -> str:
         """Plain text for a base model, `reply_start` included."""
