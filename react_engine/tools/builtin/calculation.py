@@ -33,7 +33,7 @@ _TOKEN = re.compile(
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d|,)")
 _SEVERAL = ("pow", "round", "min", "max", "sum", "mean", "gcd", "lcm", "log")
 _HUNDRED = Number(Fraction(100))
-_ADVICE = "write only numbers and operators, such as 2 * (3 + 4)"
+_ADVICE = "write only numbers and operators"
 _MISREADINGS = [
     (r"\b0x\d", "hexadecimal numbers are not supported"),
     (r"\dx\s*[-+]|\bx\s*[-+]\s", f"can't solve for x; {_ADVICE}"),
@@ -42,13 +42,13 @@ _MISREADINGS = [
 
 
 def calculate(expression: str) -> str:
-    """Evaluate an arithmetic expression, such as 2 * (3 + 4)."""
+    """Evaluate an arithmetic expression."""
     if len(expression) > MAX_LENGTH:
         raise ValueError(f"the expression is longer than {MAX_LENGTH} characters")
     return str(_Reader(_tokens(expression)).whole())
 
 
-calculator = tool(calculate, name="calculator")
+calculator = tool(calculate, name="calculator", side_effects=False)
 
 
 def _tokens(expression: str) -> list[str]:

@@ -49,8 +49,9 @@ def read_date(query: str = "now") -> str:
 date = tool(
     read_date,
     name="date",
-    description="Get the date and time, or calculate with dates. "
-    "The input is like: now, now in Tokyo, today + 10 days, or 2031-03-05 to 2031-04-20.",
+    description="Get today's date or the time now, in any city. Also adds days to a date, or counts the days from one "
+    "date to another.",
+    side_effects=False,
     examples=[
         ToolExample("Which day is it?", "today", "Tuesday 2031-03-25", "Tuesday 2031-03-25"),
         ToolExample(

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from ..databases import claim, create_private
 from ..definition import Tool, ToolExample, tool
 from .moments import Moment, Unreadable, normalised, read_coming_moment
 
@@ -37,7 +38,7 @@ def reminders(path: str | Path) -> tuple[Tool, Tool, Tool]:
     )
     return (
         tool(store.add_reminder, side_effects=True, examples=[example]),
-        tool(store.list_reminders, examples=[listing]),
+        tool(store.list_reminders, side_effects=False, examples=[listing]),
         tool(store.complete_reminder, side_effects=True),
     )
 
@@ -48,24 +49,17 @@ class _Store:
 
     def prepare(self) -> None:
         try:
-            with self._transaction() as database:
-                (owner,) = database.execute("PRAGMA application_id").fetchone()
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if not owner and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    database.execute(
-                        "CREATE TABLE reminders (id INTEGER PRIMARY KEY, text TEXT NOT NULL, due TEXT, completed TEXT)"
-                    )
-                    database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                elif owner != _APPLICATION_ID:
-                    raise ValueError(f"{self.path} is a database of something else: name a new file for reminders")
-                elif version > FORMAT_VERSION:
-                    raise ValueError(f"{self.path} was written by a newer react-engine (format {version}): upgrade")
-        except sqlite3.Error as error:
-            raise ValueError(f"{self.path} can't hold reminders: {error}") from None
+            create_private(self.path)
+        except OSError as error:
+            raise ValueError(f"{self.path} can't hold reminders: {error.strerror}") from None
+        with self._transaction() as database:
+            if claim(self.path, database.execute, "reminders", _APPLICATION_ID, FORMAT_VERSION):
+                database.execute(
+                    "CREATE TABLE reminders (id INTEGER PRIMARY KEY, text TEXT NOT NULL, due TEXT, completed TEXT)"
+                )
 
     def add_reminder(self, text: str, due: str = "") -> str:
-        """Save a reminder. The input is what to do and when, such as: call the bank tomorrow at 9am."""
+        """Save a reminder. The input is what to do and when."""
         text = " ".join(text.split())
         if not 0 < len(text) <= LONGEST_TEXT:
             raise ValueError(f"a reminder has from 1 to {LONGEST_TEXT} characters")
@@ -99,9 +93,12 @@ class _Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.path)) as database, database:
-            database.execute("BEGIN IMMEDIATE")
-            yield database
+        try:
+            with closing(sqlite3.connect(self.path)) as database, database:
+                database.execute("BEGIN IMMEDIATE")
+                yield database
+        except sqlite3.Error as error:  # Its own message, such as "disk is full", names no file.
+            raise ValueError(f"{self.path} can't hold reminders: {error}") from None
 
 
 def _stored(moment: Moment) -> str:

@@ -38,7 +38,7 @@ def documents(path: str | Path) -> tuple[Tool, Tool]:
         "solar panels",
         "I will search for the Varnholt lighthouse.",
     )
-    return tool(library.search, examples=[example]), tool(library.lookup)
+    return tool(library.search, side_effects=False, examples=[example]), tool(library.lookup, side_effects=False)
 
 
 class _Library:

@@ -34,6 +34,7 @@ def query_table(path: str | Path, *, time_limit: float = 5.0) -> Tool:
         name="query_table",
         description=f"Run one SQL SELECT on the table {table.name}, whose columns are: {table.summary}.",
         examples=[ToolExample(f"How many rows does {table.name} have?", sql, count, count)],
+        side_effects=False,
         timeout=time_limit + 25,
     )
 
