@@ -2,15 +2,18 @@
 
 from .api import StreamParser, parse
 from .dialects import LABELS, Dialect
-from .results import ERROR_CODES, MAX_DEPTH, MAX_LENGTH, REPAIRS, Action, Finish, FormatError, Piece, Result
+from .reasoning import REASONING_MARKS
+from .results import ERROR_CODES, MAX_DEPTH, MAX_LENGTH, REPAIRS, Action, Call, Finish, FormatError, Piece, Result
 
 __all__ = [
     "ERROR_CODES",
     "LABELS",
     "MAX_DEPTH",
     "MAX_LENGTH",
+    "REASONING_MARKS",
     "REPAIRS",
     "Action",
+    "Call",
     "Dialect",
     "Finish",
     "FormatError",

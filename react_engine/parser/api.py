@@ -17,6 +17,7 @@ def parse(
     truncated: bool = False,
     in_reasoning: bool = False,
     strict: bool = False,
+    several: bool = False,
     dialects: Iterable[Dialect] = (),
 ) -> Result:
     """Read one completion as an `Action`, a `Finish` or a `FormatError`. No text makes it raise.
@@ -37,7 +38,7 @@ def parse(
         return _TOO_LONG
     from .completion import Completion  # The full readers load on first use, which keeps the import quick.
 
-    return Completion(text, names, prefix, in_reasoning, strict, tuple(dialects)).close(truncated)
+    return Completion(text, names, prefix, in_reasoning, strict, several, tuple(dialects)).close(truncated)
 
 
 class StreamParser:
@@ -50,11 +51,12 @@ class StreamParser:
         prefix: str = "",
         in_reasoning: bool = False,
         strict: bool = False,
+        several: bool = False,
         dialects: Iterable[Dialect] = (),
     ) -> None:
         from .completion import Completion
 
-        self._completion = Completion(None, _names(tools), prefix, in_reasoning, strict, tuple(dialects))
+        self._completion = Completion(None, _names(tools), prefix, in_reasoning, strict, several, tuple(dialects))
         self._closed = False
         self._result: Result | None = None
 

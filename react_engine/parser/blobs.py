@@ -20,6 +20,7 @@ _INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "
 _OTHER_KEYS = ("thought", "reasoning", "id", "type")
 _WRAPPING = Cue(r"<tool_call>|\[TOOL_CALLS\]|`{3,12}\w{0,20}|[`\[]")
 _LINE_END = Cue(r"[ \t.`\]]{0,16}(?:[\r\n<]|(?![\s\S]))")
+_NEXT_CALL = Cue(r"\s{0,32}(?:,|(?:</tool_call>\s{0,32})?<tool_call>)(?=\s{0,32}\{)")
 _STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|action\\?_input)["'”]?\s?:"""
 
 
@@ -54,7 +55,13 @@ def read_blob(scan: Scanner, *, announced: bool, mid_line: bool = False) -> Read
         return None
     if mid_line and not (yield from source.peek(_LINE_END)):
         return None  # Its sentence goes on, so it is only being talked about.
-    return _step_in(scan, blob, reader, announced)
+    step = _step_in(scan, blob, reader, announced)
+    if scan.several and isinstance(step, Action) and (yield from source.accept(_NEXT_CALL)):
+        following = yield from read_blob(scan, announced=True)
+        if not isinstance(following, Action):
+            raise invalid_input()
+        return Action(step.tool, step.input, step.thought, more=following.calls)
+    return step
 
 
 def _step_in(

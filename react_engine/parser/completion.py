@@ -25,10 +25,12 @@ class Completion:
         prefix: str,
         in_reasoning: bool,
         strict: bool,
+        several: bool,
         dialects: tuple[Dialect, ...],
     ) -> None:
         self.source, self.outbox = Source(text), Outbox()
         self.scan = Scanner(self.source, vocabulary(dialects), tools, self.outbox)
+        self.scan.several = several
         self._prefix, self._in_reasoning, self._strict = prefix, in_reasoning, strict
         self.early: Result | None = None  # Set once only a lone `</think>` could change the step.
         self._step: Result | None = None

@@ -62,6 +62,7 @@ class Scanner:
     def __init__(self, source: Source, words: Vocabulary, tools: tuple[str, ...] | None, outbox: Outbox) -> None:
         self.source, self.words, self.tools, self.outbox = source, words, tools, outbox
         self.repairs: list[str] = []
+        self.several = False
         self.fenced = False  # The step stands inside a fence.
         self.reasoned = False  # A `</think>` has been passed.
         self._no_end_before: dict[Cue, int] = {}  # So that no text is searched twice for a closing quote.

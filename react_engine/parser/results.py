@@ -51,17 +51,32 @@ Input = str | dict[str, Any] | list[Any] | None
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    """One call of a step."""
+
+    tool: str
+    input: Input = None
+
+
+@dataclass(frozen=True, slots=True)
 class Action:
-    """The model wants `tool` run on `input`."""
+    """The model wants `tool` run on `input`, and then the calls in `more`."""
 
     tool: str
     input: Input = None
     thought: str = ""
     span: tuple[int, int] = (0, 0)
     repairs: tuple[str, ...] = ()
+    more: tuple[Call, ...] = ()
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        """Each call of the step, the first included."""
+        return (Call(self.tool, self.input), *self.more)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"type": "action", "tool": self.tool, "input": self.input, **_shared(self)}
+        calls = {"calls": [{"tool": call.tool, "input": call.input} for call in self.calls]} if self.more else {}
+        return {"type": "action", "tool": self.tool, "input": self.input, **calls, **_shared(self)}
 
 
 @dataclass(frozen=True, slots=True)
