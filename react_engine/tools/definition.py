@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from typing import Any, overload
 
 from .checking import ArgumentError, Problem, Schema, fit
-from .functions import Caller, Function, documentation_of, name_of, schema_from_signature
+from .conversion import convert, json_type
+from .functions import Caller, Function, documentation_of, makes_coroutine, name_of, schema_from_signature
 from .results import result_text
 from .schemas import vetted
 
@@ -41,9 +42,12 @@ class Tool:
     examples: tuple[ToolExample, ...] = field(default=(), hash=False)
     cache_ttl: float | None = None
     needs_approval: bool = False
-    side_effects: bool = False
+    side_effects: bool = None  # type: ignore[assignment]  # Unless given, True for a tool with no cache_ttl.
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "_declared_effects", self.side_effects)
+        changes = self.cache_ttl is None if self.side_effects is None else bool(self.side_effects)
+        object.__setattr__(self, "side_effects", changes)
         if not isinstance(self.name, str) or len(self.name) > _LONGEST_NAME or not _NAME.fullmatch(self.name):
             raise ValueError(
                 f"{self.name!r:.140} can't be a tool's name: use up to {_LONGEST_NAME} letters, digits, '_', '.' and "
@@ -75,6 +79,11 @@ class Tool:
                 return str(next(iter(names)))
         return None
 
+    @cached_property
+    def is_async(self) -> bool:
+        """Whether `apply`, called on an event loop, only makes a coroutine."""
+        return self.function is not None and makes_coroutine(self.function)
+
     def bind(self, input: Input) -> dict[str, Any]:
         """The model's input as JSON arguments that are valid against the schema. Raises ArgumentError."""
         names = tuple(self.parameters["properties"])
@@ -86,13 +95,18 @@ class Tool:
             arguments = {self.text_parameter: input}
         elif names or self._schema.get("additionalProperties") is not False:
             raise ArgumentError((Problem("needs_object", "", names, input),))
-        elif self.side_effects and str(input).strip().lower() not in ("none", "null", "n/a", "{}", "[]", "()"):
+        elif self.side_effects and _says_something(input):
             # "Only the first" must not be dropped on its way to a tool that acts on all.
             raise ArgumentError((Problem("unexpected", "", names, input),))
         else:
             arguments = {}
         bound: dict[str, Any] = fit(arguments, self._schema)
         return bound
+
+    def with_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Bound arguments in a form that is the same for equal calls: with defaults, sorted names, and 1 for 1.0."""
+        filled: dict[str, Any] = _normal(arguments, self.parameters)
+        return filled
 
     def apply(self, arguments: dict[str, Any]) -> Any:
         """Call the function with what `bind` returned, turned into the Python values that its hints name."""
@@ -132,6 +146,22 @@ class Tool:
         return replace(example, output=result_text(example.output), answer=answer)
 
 
+def _says_something(input: Input) -> bool:
+    """Whether the input is more than a null or empty brackets."""
+    return convert(input, ["null"]) is not None and any(map(str.isalnum, str(input)))
+
+
+def _normal(value: Any, schema: Any) -> Any:
+    schema = schema if isinstance(schema, dict) else {}
+    if isinstance(value, list):
+        return [_normal(item, schema.get("items")) for item in value]
+    if not isinstance(value, dict):
+        return int(value) if json_type(value) == "integer" else value
+    parts = schema.get("properties", {})
+    defaults = {name: part.get("default") for name, part in parts.items() if isinstance(part, dict)}
+    return {name: _normal(item, parts.get(name)) for name, item in sorted((defaults | value).items())}
+
+
 @overload
 def tool(function: Function, /, **options: Any) -> Tool: ...
 @overload
@@ -144,7 +174,7 @@ def tool(function: Function | None = None, /, **options: Any) -> Tool | Callable
     if function is None:
         return partial(tool, **options)
     if isinstance(function, Tool):
-        return replace(function, **options)
+        return replace(function, **{"side_effects": vars(function)["_declared_effects"], **options})
     if not callable(function):
         raise ValueError(f"tool() takes a function, not {function!r:.60}; options go by name, as in @tool(name='x')")
     options = {"name": name_of(function), "description": documentation_of(function)[0], **options}

@@ -19,6 +19,26 @@ Function = Callable[..., Any]
 _HINTS_FROM_DEFAULTS = {bool: bool, str: str, int: float, float: float}
 
 
+class TwoForms:
+    """A function with a blocking and an async form. On an event loop, calling it makes the coroutine."""
+
+    def __init__(self, blocking: Function, awaitable: Function) -> None:
+        self._blocking, self._awaitable = blocking, awaitable
+
+    def __call__(self, /, **arguments: Any) -> Any:
+        import asyncio
+
+        return (self._awaitable if asyncio._get_running_loop() else self._blocking)(**arguments)
+
+
+def makes_coroutine(function: Function) -> bool:
+    """Whether a call on an event loop runs none of the function's code. A plain wrapper may block."""
+    function = _underlying(function)
+    if isinstance(function, TwoForms) or inspect.iscoroutinefunction(function):
+        return True
+    return inspect.iscoroutinefunction(type(function).__call__)
+
+
 def name_of(function: Function) -> str:
     function = _underlying(function)
     return getattr(function, "__name__", type(function).__name__)

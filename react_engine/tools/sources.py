@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from .checking import Schema
 from .definition import Tool, tool
+from .frameworks import from_langchain, from_llamaindex, is_langchain_tool, is_llamaindex_tool
 from .functions import Function
 
 
 def as_tools(items: Iterable[Any]) -> tuple[Tool, ...]:
-    """Tools from Tools, functions, LangChain tools, OpenAI-style definitions, (definition, function) pairs or lists."""
+    """Tools from functions, other frameworks' tools, OpenAI-style definitions, (definition, function) or lists."""
     tools = tuple(_flattened(items))
     for name, count in Counter(each.name for each in tools).items():
         if count > 1:
@@ -21,8 +21,10 @@ def as_tools(items: Iterable[Any]) -> tuple[Tool, ...]:
 def _flattened(item: Any) -> Iterator[Tool]:
     if isinstance(item, Tool):
         yield item
-    elif all(hasattr(item, attribute) for attribute in ("name", "description", "args", "invoke")):
-        yield _from_langchain(item)
+    elif is_langchain_tool(item):
+        yield from_langchain(item)
+    elif is_llamaindex_tool(item):
+        yield from_llamaindex(item)
     elif callable(item):
         yield tool(item)
     elif isinstance(item, Mapping):
@@ -52,22 +54,3 @@ def _from_definition(definition: Mapping[str, Any], function: Function | None) -
         raise ValueError("a tool's definition needs a 'name', and may have a 'description' and 'parameters'")
     parameters = fields.get("parameters", fields.get("input_schema"))
     return Tool(fields["name"], fields.get("description") or "", {} if parameters is None else parameters, function)
-
-
-def _from_langchain(source: Any) -> Tool:
-    only_async = getattr(source, "coroutine", None) is not None and getattr(source, "func", None) is None
-
-    def invoke(**arguments: Any) -> Any:
-        return source.ainvoke(arguments) if only_async else source.invoke(arguments)
-
-    return Tool(source.name, source.description, _langchain_schema(source), invoke)
-
-
-def _langchain_schema(source: Any) -> Schema:
-    # The one-string Tool has no model of its input, and only `args` describes it rightly.
-    model = getattr(source, "tool_call_schema", None) if list(source.args) != ["tool_input"] else None
-    if model is None:
-        required = [name for name, schema in source.args.items() if "default" not in schema]
-        return {"properties": source.args, "required": required}
-    schema = model if isinstance(model, dict) else model.model_json_schema()
-    return {key: value for key, value in schema.items() if key not in ("title", "description")}

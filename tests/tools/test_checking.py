@@ -80,8 +80,9 @@ def test_a_string_binds_to_the_only_required_parameter():
 
 
 def test_text_for_a_tool_with_no_parameters_is_dropped_only_where_that_is_harmless():
-    assert Tool("t", "", {}).bind("now") == Tool("t", "", {}, side_effects=True).bind("None") == {}
-    assert problems(Tool("t", "", {}, side_effects=True), "only the first")[0].code == "unexpected"
+    assert Tool("t", "", {}, side_effects=False).bind("now") == {}
+    assert [Tool("t", "", {}).bind(input) for input in ("None", "null", "()", "{}", "-", [])] == [{}] * 6
+    assert {problems(Tool("t", "", {}), input)[0].code for input in ("only the first", "第一个", "0")} == {"unexpected"}
 
 
 def nested(depth):

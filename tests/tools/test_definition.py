@@ -209,3 +209,35 @@ def test_a_used_tool_survives_cloudpickle():
     outcome = box.call("echo", "x")
     assert pickle.loads(cloudpickle.dumps(box)).call("echo", "y").text == "y"
     assert pickle.loads(pickle.dumps(outcome)) == outcome
+
+
+def test_a_tool_changes_things_unless_it_says_otherwise():
+    assert tool(google).side_effects is Tool("t", "", {}).side_effects is True
+    assert tool(google, side_effects=False).side_effects is tool(google, cache_ttl=5).side_effects is False
+    assert tool(tool(google), cache_ttl=5).side_effects is False
+    assert tool(tool(google, side_effects=True), cache_ttl=5).side_effects is True
+    assert tool(tool(google, cache_ttl=5), cache_ttl=None).side_effects is True
+
+
+def test_equal_calls_look_the_same_with_defaults():
+    def pay(amount: float, to: list[float], currency: str = "EUR", note=None):
+        pass
+
+    made = tool(pay)
+    short = made.with_defaults(made.bind({"amount": 5, "to": [1.0]}))
+    spelt_out = made.with_defaults(made.bind({"note": None, "currency": "EUR", "to": [1], "amount": 5.0}))
+    assert repr(short) == repr(spelt_out) == "{'amount': 5, 'currency': 'EUR', 'note': None, 'to': [1]}"
+
+
+def test_is_async():
+    class Fetch:
+        async def __call__(self, page: str):
+            pass
+
+    @functools.wraps(Fetch().__call__)
+    def blocking(page):
+        pass
+
+    for function in (Fetch(), Fetch().__call__, functools.partial(Fetch(), "a")):
+        assert tool(function, name="t").is_async
+    assert not any(each.is_async for each in (tool(google), tool(blocking), Tool("t", "", {})))
