@@ -60,7 +60,8 @@ def chatml(messages):
 class FakeServer(ThreadingHTTPServer):
     """`faults` is a list, used up one generating request at a time, or a function of any request.
 
-    `template` turns messages into text. `owner` is "llamacpp", "vllm" or anything else. `routes` overrides the
+    `template` turns messages into text, and `jinja` is the source that llama.cpp shows for it.
+    `owner` is "llamacpp", "vllm" or anything else. `routes` overrides the
     answer on a path. `refuses` names fields that get a 400. `split` sends so many bytes at a time.
     """
 
@@ -72,6 +73,7 @@ class FakeServer(ThreadingHTTPServer):
         *,
         faults=(),
         template=None,
+        jinja=None,
         owner="someone",
         context_size=4096,
         routes=None,
@@ -85,7 +87,7 @@ class FakeServer(ThreadingHTTPServer):
         self.template, self.owner, self.context_size = template, owner, context_size
         self.routes, self.refuses, self.obeys_stop = routes or {}, refuses, obeys_stop
         self.split, self.chunked = split, chunked
-        self.weights = "one"
+        self.weights, self.jinja = "one", jinja
         self.seen, self.connections = [], []
         self.hung_up, self.closing = threading.Event(), threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -129,7 +131,11 @@ class FakeServer(ThreadingHTTPServer):
         go_template = self.template and self.template([{"role": role, "content": ""} for role in ("system", "user")])
         answers = {
             "/v1/models": {"data": [listed]},
-            "/props": {"default_generation_settings": {"n_ctx": self.context_size}, "model_path": self.weights},
+            "/props": {
+                "default_generation_settings": {"n_ctx": self.context_size},
+                "model_path": self.weights,
+                "chat_template": self.jinja,
+            },
             "/api/tags": {"models": [{"name": "tiny:latest", "digest": self.weights}]},
             "/api/show": {
                 "template": go_template or "{{ .Prompt }}",
@@ -261,7 +267,23 @@ def _generate(server, path, body):
     pieces = [(token, "") for token in _tokens(reasoning)] + [("", token) for token in _tokens(text)]
     finish = "length" if cap is not None and len(pieces) > cap else "stop"
     protocol = _llamacpp if path == "/completion" else _ollama if path.startswith("/api") else _openai
-    return list(protocol(pieces[:cap], finish, len(_tokens(_prompt(body))), "messages" in body))
+    events = list(protocol(pieces[:cap], finish, len(_tokens(_prompt(body))), "messages" in body))
+    if "n_probs" in body or "logprobs" in body:
+        for event, piece in zip(events, pieces[:cap], strict=False):
+            _score(event, "".join(piece), path)
+    return events
+
+
+def _score(event, token, path):
+    """Each token has the log-probability -0.5, and "other" -2."""
+    top = {"other": -2.0, token: -0.5}
+    entries = [{"token": token, "logprob": -0.5, "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()]}]
+    if path == "/v1/completions":
+        event["choices"][0]["logprobs"] = {"tokens": [token], "token_logprobs": [-0.5], "top_logprobs": [top]}
+    elif "choices" in event:
+        event["choices"][0]["logprobs"] = {"content": entries}
+    else:
+        event["completion_probabilities" if path == "/completion" else "logprobs"] = entries
 
 
 def _llamacpp(pieces, finish, read, chat):

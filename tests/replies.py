@@ -12,6 +12,7 @@ STOP = ("\nObservation:",)
 class Reply:
     text: str = ""
     reasoning: str = ""
+    tokens: tuple = ()
     retries: list = field(default_factory=list)
     last: Chunk = field(default_factory=Chunk)
 
@@ -29,6 +30,7 @@ def ask(model, *args, **options):
         else:
             reply.text += item.text
             reply.reasoning += item.reasoning
+            reply.tokens += item.tokens
             reply.last = item
     assert reply.last.finish
     return reply

@@ -1,8 +1,9 @@
 """What every back end takes and gives."""
 
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..prompting import Prompt
@@ -26,6 +27,7 @@ class Request:
     grammar: str | None = None  # GBNF, for the text after `prompt.reply_start`
     deadline: float | None = None  # on the clock of `time.monotonic`
     alternatives: int | None = None  # asks for `Chunk.tokens`, each with this many of the likeliest alternatives
+    cancelled: threading.Event | None = field(default=None, compare=False)  # once set, the deadline has passed
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from ..prompting import Prompt
+from .chat_template import ChatTemplate, Messages
+from .control_tokens import defused, find_tokens
+from .tool_format import ToolFormat, learn_tool_format
 
-Messages = list[dict[str, str]]
-
-_TOKEN = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
 _OUR_TAGS = re.compile(r"</?(tools?|tool_call|tool_response|think)>")  # our templates may write these themselves
 
 
@@ -24,6 +23,7 @@ class ChatFormat:
     before_reply: str = ""
     system: tuple[str, str] | None = None  # around the instructions, in place of `opening`
     vocabulary_tokens: tuple[str, ...] = ()  # further control tokens, known from the tokenizer
+    tools: ToolFormat | None = None
 
     @property
     def plain(self) -> bool:
@@ -36,7 +36,17 @@ class ChatFormat:
     @property
     def tokens(self) -> list[str]:
         """The control tokens between turns, the one that ends a reply first."""
-        return find_tokens(self.after_assistant + self.after_user + self.opening + "".join(self.system or ()))
+        found = find_tokens(self.after_assistant + self.after_user + self.opening + "".join(self.system or ()))
+        return [token for token in found if not _OUR_TAGS.fullmatch(token)]
+
+    @property
+    def call_frame(self) -> tuple[str, str, str] | None:
+        return self.tools.call_frame if self.tools else None
+
+    @property
+    def reply_tokens(self) -> list[str]:
+        """Markup that must reach the reply's text even where it is a special token."""
+        return list(self.tools.call_tokens if self.tools else ())
 
     def describe(self) -> list[str]:
         """For `Model.identity`. Without the opening, where some templates write today's date."""
@@ -46,14 +56,14 @@ class ChatFormat:
         usable = (token for token in tokens if len(token.strip()) > 1 and not _OUR_TAGS.fullmatch(token))
         return replace(self, vocabulary_tokens=tuple(usable))
 
+    def with_tools(self, template: ChatTemplate) -> "ChatFormat":
+        """With the template's format for tools, if it has one."""
+        return self if self.plain else replace(self, tools=learn_tool_format(template))
+
     def defused(self, prompt: Prompt) -> Prompt:
         """The prompt with a backslash put into each control token, so that it stays text."""
-        return prompt.edited(lambda text: self._inside_token.sub(r"\g<0>\\", text.encode(errors="replace").decode()))
-
-    @cached_property
-    def _inside_token(self) -> re.Pattern[str]:
-        tokens = {token.strip() for token in (*self.tokens, *self.vocabulary_tokens)}
-        return re.compile("|".join(f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in tokens) or "(?!)")
+        tokens = frozenset((*self.tokens, *self.vocabulary_tokens))
+        return prompt.edited(lambda text: defused(text, tokens))
 
     def messages(self, prompt: Prompt) -> Messages:
         messages = self.defused(prompt).messages()
@@ -63,6 +73,17 @@ class ChatFormat:
         """The text to continue. Reasoning that the format opens is closed at once unless `may_reason`."""
         if self.plain:
             return self.defused(prompt).text()
+        if self.tools and (prompt.tools or any(turn.calls for turn in prompt.turns)):
+            text, start = self.tools.frame(prompt, (*self.tokens, *self.vocabulary_tokens))
+            begin = self.tools.template.variables.get("bos_token") or ""
+            text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the server adds it
+        else:
+            text, start = self._turns(prompt), self.defused(Prompt("", (), prompt.reply_start)).reply_start
+        if self.opens_reasoning and not may_reason:
+            text += "\n</think>\n\n"
+        return (text + start).rstrip(" ")
+
+    def _turns(self, prompt: Prompt) -> str:
         messages = self.messages(prompt)
         parts = [self.opening]
         if self.system and prompt.instructions:
@@ -70,13 +91,7 @@ class ChatFormat:
         for message in messages:
             parts += [message["content"], self.after_user if message["role"] == "user" else self.after_assistant]
         parts[-1] = self.before_reply
-        if self.opens_reasoning and not may_reason:
-            parts.append("\n</think>\n\n")
-        return ("".join(parts) + self.defused(Prompt("", (), prompt.reply_start)).reply_start).rstrip(" ")
-
-
-def find_tokens(text: str) -> list[str]:
-    return [token for token in dict.fromkeys(_TOKEN.findall(text)) if not _OUR_TAGS.fullmatch(token)]
+        return "".join(parts)
 
 
 def without_system(messages: Messages) -> Messages:

@@ -1,31 +1,31 @@
 """A plain function as a model."""
 
 import inspect
-import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from hashlib import sha256
 from typing import Any
 
 from ..prompting import Prompt
-from .base import DEFAULT_CONTEXT, Abilities, Chunk, DeadlinePassed, Model, ModelError, Request, Retry
+from .base import DEFAULT_CONTEXT, Abilities, Chunk, Model, ModelError, Request, Retry
 from .framing import NAMED, PLAIN
+from .options import ModelOptions
 from .reply import ReplyReader
-from .settings import Settings
+from .until import Until
 
 
 class FunctionModel(Model):
     """The function takes the prompt's text, and returns the reply or an iterator of its pieces."""
 
-    def __init__(self, function: Callable[[str], str | Iterable[str]], settings: Settings) -> None:
+    def __init__(self, function: Callable[[str], str | Iterable[str]], options: ModelOptions) -> None:
         if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
             raise ValueError("a model function can't be async: wrap it, as in lambda text: asyncio.run(ask(text))")
-        if settings.grammar:
+        if options.grammar:
             raise ValueError("a model function is given the prompt alone, so it can't obey a grammar")
         self.name = getattr(function, "__name__", type(function).__name__)
         self._function = function
-        self._format = NAMED.get(settings.chat_format, PLAIN)
-        self._abilities = Abilities(settings.context_size or DEFAULT_CONTEXT, samples=False)
+        self._format = NAMED.get(options.chat_format, PLAIN)
+        self._abilities = Abilities(options.context_size or DEFAULT_CONTEXT, samples=False)
 
     def abilities(self) -> Abilities:
         return self._abilities
@@ -45,27 +45,23 @@ class FunctionModel(Model):
         text = self.framed(request.prompt)
         stop = [*request.stop, *self._format.tokens[:1]]
         reader = ReplyReader(stop, request.max_tokens, quoted="</think>" in text)
-        with closing(self._call(text, request.deadline)) as chunks:
+        with closing(self._call(text, Until.of(request))) as chunks:
             last = yield from reader.read(chunks)
         assert last is not None
         yield last
 
-    def _call(self, text: str, deadline: float | None) -> Generator[Chunk, None, None]:
-        def check_time() -> None:
-            if deadline is not None and time.monotonic() >= deadline:
-                raise DeadlinePassed(f"the time ran out while waiting for {self.name}")
-
-        check_time()
+    def _call(self, text: str, until: Until) -> Generator[Chunk, None, None]:
+        until.check()
         try:
             reply = self._function(text)
             if isinstance(reply, str):
-                check_time()
+                until.check()
                 yield Chunk(reply, finish="stop")
                 return
             if not isinstance(reply, Iterable) or isinstance(reply, dict | bytes):
                 raise ModelError(f"the model function {self.name} must return text, not {type(reply).__name__}")
             for piece in reply:
-                check_time()
+                until.check()
                 if not isinstance(piece, str):
                     raise ModelError(f"the model function {self.name} must yield text, not {type(piece).__name__}")
                 yield Chunk(piece)

@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING, Any
 
 from ..prompting import Prompt
 from .base import Abilities, Chunk, Model, ModelError, Request, Retry
+from .options import ModelOptions
 from .reply import ReplyReader
-from .settings import Settings
 
 if TYPE_CHECKING:
     from .hf_decoding import Decoder
 
 
 class HuggingFaceModel(Model):
-    def __init__(self, source: str, settings: Settings) -> None:
+    def __init__(self, source: str, options: ModelOptions) -> None:
         if missing := [package for package in ("torch", "transformers", "llguidance") if not find_spec(package)]:
             raise ValueError(f'hf: needs {", ".join(missing)}: run pip install ".[local]" in the checkout')
         self.name = f"hf:{source}"
         self._source = source
-        self._settings = settings
+        self._options = options
         self._decoder: Decoder | None = None
         self._loading = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._source, self._settings)  # another process loads the weights for itself
+        return type(self), (self._source, self._options)  # another process loads the weights for itself
 
     def __repr__(self) -> str:
         return f"<{self.name}>"
@@ -34,8 +34,15 @@ class HuggingFaceModel(Model):
     def abilities(self) -> Abilities:
         checkpoint = self._load().checkpoint
         continues = not checkpoint.format.opens_reasoning
-        grammar = checkpoint.vocabulary is not None and self._settings.uses_grammar(continues)
-        return Abilities(checkpoint.context_size, grammar, continues)
+        grammar = checkpoint.vocabulary is not None and self._options.uses_grammar(continues)
+        return Abilities(
+            checkpoint.context_size,
+            grammar,
+            continues,
+            probabilities=True,
+            own_tools=bool(checkpoint.format.tools),
+            call_frame=checkpoint.format.call_frame,
+        )
 
     def identity(self) -> dict[str, Any]:
         checkpoint = self._load().checkpoint
@@ -65,7 +72,7 @@ class HuggingFaceModel(Model):
         )
 
         def cap() -> int:
-            return request.max_tokens + (self._settings.reasoning_tokens if reader.reasoned else 0)
+            return request.max_tokens + (self._options.reasoning_tokens if reader.reasoned else 0)
 
         try:
             with closing(decoder.generate(text, request, grammar, cap)) as chunks:
@@ -81,5 +88,5 @@ class HuggingFaceModel(Model):
                 from .hf_checkpoint import load_checkpoint
                 from .hf_decoding import Decoder
 
-                self._decoder = Decoder(load_checkpoint(self._source, self._settings))
+                self._decoder = Decoder(load_checkpoint(self._source, self._options))
             return self._decoder

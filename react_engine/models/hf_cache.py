@@ -51,16 +51,16 @@ class CachedNetwork:
             others = [kept for kept in self._kept if _shared(kept.tokens, reading.tokens) < 0.9 * len(kept.tokens)]
             self._kept = [reading, *others][:_KEPT]
 
-    def read(self, reading: Reading, tokens: list[int]) -> Any:
-        """The logits after the last of `tokens`."""
+    def read(self, reading: Reading, tokens: list[int], rows: int) -> list[Any]:
+        """The logits after each of the last `rows` of `tokens`."""
         options = {"cache" if "cache" in self._parameters else "past_key_values": reading.cache, "use_cache": True}
         if "logits_to_keep" in self._parameters:
-            options["logits_to_keep"] = 1
+            options["logits_to_keep"] = rows
         before, reading.tokens = reading.tokens, []  # a pass that is interrupted leaves a cache not worth keeping
         with self._turn, torch.no_grad():
             logits = self._network(torch.tensor([tokens], device=self._network.device), **options).logits
         reading.tokens = before + tokens
-        return logits[0, -1].float().cpu()
+        return list(logits[0, -rows:].float().cpu())
 
 
 def _shared(first: list[int], second: list[int]) -> int:

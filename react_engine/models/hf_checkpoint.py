@@ -1,22 +1,23 @@
 """Loading a model's weights, tokenizer and chat format from the Hugging Face Hub or a folder."""
 
 import logging
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import llguidance.hf
 import torch
 import transformers
 
 from .base import DEFAULT_CONTEXT, ModelError
-from .framing import NAMED, ChatFormat, Messages, learn_format
-from .settings import Settings
+from .chat_template import ChatTemplate
+from .framing import NAMED, ChatFormat, learn_format
+from .options import ModelOptions
 
 _loading = threading.Lock()  # transformers changes process-wide state while it loads
 
@@ -37,7 +38,7 @@ class Checkpoint:
         return tokens
 
 
-def load_checkpoint(source: str, settings: Settings) -> Checkpoint:
+def load_checkpoint(source: str, options: ModelOptions) -> Checkpoint:
     folder = Path(source).expanduser()
     if folder.is_dir():
         source = str(folder)
@@ -49,7 +50,7 @@ def load_checkpoint(source: str, settings: Settings) -> Checkpoint:
         raise ModelError(f"there is no model folder at {source}")
     try:
         with _loading, _only_download_progress():
-            return _load(source, settings)
+            return _load(source, options)
     except Exception as error:  # transformers has no error class of its own
         cause = " ".join(str(error).strip().partition("\n")[0].split())
         if "trust_remote_code" in str(error):
@@ -59,7 +60,7 @@ def load_checkpoint(source: str, settings: Settings) -> Checkpoint:
         raise ModelError(f"can't load hf:{source}: {cause}") from error
 
 
-def _load(source: str, settings: Settings) -> Checkpoint:
+def _load(source: str, options: ModelOptions) -> Checkpoint:
     device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
     config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
@@ -67,13 +68,12 @@ def _load(source: str, settings: Settings) -> Checkpoint:
         source, config=config, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
     ).to(device)
 
-    def render(messages: Messages) -> str | None:
-        try:
-            return str(tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True))
-        except (jinja2.TemplateError, ValueError):  # no template, or one that refuses these roles
-            return None
-
-    chat_format = NAMED.get(settings.chat_format) or learn_format(render)
+    sources = (
+        tokenizer.chat_template if isinstance(tokenizer.chat_template, dict) else {"default": tokenizer.chat_template}
+    )
+    template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map)
+    for_tools = replace(template, source=sources.get("tool_use", template.source))
+    chat_format = NAMED.get(options.chat_format) or learn_format(template.render).with_tools(for_tools)
     special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
     configured = network.generation_config.eos_token_id
     ends = [tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])]
@@ -82,9 +82,10 @@ def _load(source: str, settings: Settings) -> Checkpoint:
     text_config = config.get_text_config()
     try:
         vocabulary = llguidance.hf.from_tokenizer(tokenizer, max(text_config.vocab_size, len(tokenizer)), end_tokens)
+        vocabulary = _writing(vocabulary, tokenizer, chat_format.reply_tokens, end_tokens)
     except ValueError:
         vocabulary = None
-    sizes = [size for size in (getattr(text_config, "max_position_embeddings", None), settings.context_size) if size]
+    sizes = [size for size in (getattr(text_config, "max_position_embeddings", None), options.context_size) if size]
     return Checkpoint(
         network,
         tokenizer,
@@ -94,6 +95,31 @@ def _load(source: str, settings: Settings) -> Checkpoint:
         min(sizes, default=DEFAULT_CONTEXT),
         _revision(source),
     )
+
+
+def _writing(vocabulary: Any, tokenizer: Any, markup: list[str], end_tokens: list[int]) -> Any:
+    """The vocabulary with `markup` as ordinary tokens: llguidance lets no grammar's text be a special token."""
+    added = tokenizer.get_added_vocab()
+    freed = {added[token]: token.encode() for token in markup if token in added and added[token] not in end_tokens}
+    if not freed:
+        return vocabulary
+    between = re.compile(b"(%s)" % b"|".join(map(re.escape, freed.values())))
+
+    class Tokens:
+        eos_token_id, bos_token_id = end_tokens[0], None
+        tokens = tuple(freed.get(token) or vocabulary.decode_bytes([token]) for token in range(vocabulary.vocab_size))
+        special_token_ids = tuple(
+            token for token in added.values() if vocabulary.is_special_token(token) and token not in freed
+        )
+
+        def __call__(self, text: bytes) -> list[int]:
+            return [
+                token
+                for at, part in enumerate(between.split(text))
+                for token in ([added[part.decode()]] if at % 2 else vocabulary.tokenize_bytes(part))
+            ]
+
+    return llguidance.LLTokenizer(llguidance.TokenizerWrapper(Tokens()), eos_token=end_tokens)
 
 
 def _revision(source: str) -> str:

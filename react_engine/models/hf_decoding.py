@@ -1,16 +1,16 @@
 """Choosing tokens: sampling, within the grammar, and spelling them out."""
 
-import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
 import llguidance
 import torch
 
-from .base import Chunk, ContextOverflow, DeadlinePassed, ModelError, Request, Sampling
+from .base import Chunk, ContextOverflow, ModelError, Request, Sampling, Token
 from .hf_cache import CachedNetwork
 from .hf_checkpoint import Checkpoint
+from .until import Until
 
 _BLOCK = 256  # tokens read at once, which bounds the memory and the wait for a deadline
 
@@ -32,17 +32,27 @@ class Decoder:
         count = 0
         speller = _Speller(self.checkpoint.tokenizer, prompt)
         with closing(self._tokens(prompt, request, self._matcher(grammar))) as tokens:
-            for count, token in enumerate(tokens, 1):
-                if token in self.checkpoint.end_tokens:
-                    break
-                piece = speller.add(token)
-                yield Chunk(piece, prompt_tokens=len(prompt), completion_tokens=count)
+            for count, (token, logits) in enumerate(tokens, 1):
+                ends = token in self.checkpoint.end_tokens
+                piece = "" if ends else speller.add(token)
+                scored = self._scored(token, piece, logits, request.alternatives)
+                yield Chunk(piece, "", len(prompt), count, "stop" if ends else None, scored)
+                if ends:
+                    return
                 if len(prompt) + count >= size and count < request.max_tokens:
                     raise ContextOverflow(overflow, len(prompt), size)
                 if count >= cap() or len(prompt) + count >= size:
                     yield Chunk(prompt_tokens=len(prompt), completion_tokens=count, finish="length")
                     return
         yield Chunk(prompt_tokens=len(prompt), completion_tokens=count, finish="stop")
+
+    def _scored(self, token: int, text: str, logits: Any, alternatives: int | None) -> tuple[Token, ...]:
+        if alternatives is None:
+            return ()
+        logprobs = logits.log_softmax(-1)
+        values, best = logprobs.topk(min(alternatives, len(logprobs)))
+        names = [self.checkpoint.tokenizer.decode([other]) for other in best.tolist()]
+        return (Token(text, float(logprobs[token]), tuple(zip(names, values.tolist(), strict=True))),)
 
     def _matcher(self, grammar: str | None) -> Any:
         if grammar is None:
@@ -53,23 +63,31 @@ class Decoder:
             raise ModelError(f"llguidance can't read the grammar: {error}") from error
         return _checked(llguidance.LLMatcher(self.checkpoint.vocabulary, compiled, log_level=0))
 
-    def _tokens(self, prompt: list[int], request: Request, matcher: Any) -> Generator[int, None, None]:
-        """Tokens that the grammar forces take no pass of their own: the next pass reads them all at once."""
+    def _tokens(self, prompt: list[int], request: Request, matcher: Any) -> Generator[tuple[int, Any], None, None]:
+        """Each token with the logits before it. Those that the grammar forces are read at once, in one pass."""
         tokens = prompt.copy()
-        choose = _sampler(request.sampling)
+        choose, until = _sampler(request.sampling), Until.of(request)
         reading = self._network.begin(tokens)
         try:
             while True:
-                for token in _forced(matcher):
-                    tokens.append(token)
-                    yield token
-                if matcher and matcher.is_stopped():
+                tokens += (forced := _forced(matcher))
+                stopped = matcher and matcher.is_stopped()
+                unscored = forced if request.alternatives is None else []
+                yield from ((token, None) for token in unscored)
+                if stopped and forced == unscored:
                     return
+                rows: list[Any] = []
+                wanted = len(forced) - len(unscored) + 1
                 while len(reading.tokens) < len(tokens):
-                    _check_time(request.deadline)
-                    logits = self._network.read(reading, tokens[len(reading.tokens) :][:_BLOCK])
-                tokens.append(token := _choose_allowed(logits, choose, matcher))
-                yield token
+                    until.check()
+                    rows = (rows + self._network.read(reading, tokens[len(reading.tokens) :][:_BLOCK], wanted))[
+                        -wanted:
+                    ]
+                yield from zip(forced, rows[:-1], strict=False)
+                if stopped:
+                    return
+                tokens.append(token := _choose_allowed(rows[-1], choose, matcher))
+                yield token, rows[-1]
         finally:
             self._network.keep(reading)
 
@@ -123,19 +141,14 @@ def _choose_allowed(logits: Any, choose: Callable[[Any], int], matcher: Any) -> 
     return token
 
 
-def _forced(matcher: Any) -> Iterator[int]:
-    if matcher and not matcher.is_stopped():
-        tokens = matcher.compute_ff_tokens()
-        matcher.consume_tokens(tokens)
-        yield from tokens
+def _forced(matcher: Any) -> list[int]:
+    if not matcher or matcher.is_stopped():
+        return []
+    matcher.consume_tokens(tokens := matcher.compute_ff_tokens())
+    return list(tokens)
 
 
 def _checked(matcher: Any) -> Any:
     if matcher.is_error():
         raise ModelError(f"llguidance can't follow the grammar: {matcher.get_error().splitlines()[0]}")
     return matcher
-
-
-def _check_time(deadline: float | None) -> None:
-    if deadline is not None and time.monotonic() >= deadline:
-        raise DeadlinePassed("the time ran out before the model's reply was complete")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from .base import Model
 from .function import FunctionModel
-from .settings import Settings
+from .options import ModelOptions
 
 DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
 _FORMS = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME"
@@ -33,7 +33,7 @@ def load_model(
     """
     if isinstance(spec, Model):
         return spec
-    settings = Settings(
+    options = ModelOptions(
         str(chat_format).strip().lower(),
         context_size,
         grammar,
@@ -44,7 +44,7 @@ def load_model(
         total_timeout,
     )
     if callable(spec):
-        return FunctionModel(spec, settings)
+        return FunctionModel(spec, options)
     if not isinstance(spec, str):
         raise ValueError(f"a model is a function or one of {_FORMS}, not {type(spec).__name__}")
     if "://" in spec:  # Not quoted back, since a URL may hold a key.
@@ -60,17 +60,17 @@ def load_model(
 
         if base_url:
             raise ValueError("hf: runs in this process and takes no base URL: name the server's kind, as in llamacpp:")
-        return HuggingFaceModel(name, settings)
+        return HuggingFaceModel(name, options)
     if kind == "llamacpp":
         from .llamacpp import LlamaCppModel
 
-        return LlamaCppModel(name, base_url, api_key, settings)
+        return LlamaCppModel(name, base_url, api_key, options)
     if kind == "ollama":
         from .ollama import OllamaModel
 
-        return OllamaModel(name, base_url, api_key, settings)
+        return OllamaModel(name, base_url, api_key, options)
     if kind in ("openai", "openai-chat"):
         from .openai import OpenAIModel
 
-        return OpenAIModel(name, base_url, api_key, settings, chat=kind == "openai-chat")
+        return OpenAIModel(name, base_url, api_key, options, chat=kind == "openai-chat")
     raise ValueError(f"unknown model {spec!r}: use {_FORMS}")

@@ -3,35 +3,39 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from .base import Chunk, ContextOverflow, Request
+from .control_tokens import find_tokens
 from .endpoint import find_endpoint
-from .framing import NAMED, PLAIN, ChatFormat, find_tokens
+from .framing import NAMED, PLAIN, ChatFormat
 from .llamacpp import NEUTRAL_SAMPLERS
+from .options import ModelOptions
+from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .remote import RemoteModel, Server
-from .settings import Settings
 from .transport import Client, Json
+from .until import Until
 
 _USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _MOST_REPEATS = 30  # after so many equal tokens, Ollama ends a reply without a word
 
 
 class OllamaModel(RemoteModel):
-    def __init__(self, model: str, base_url: str | None, api_key: str | None, settings: Settings) -> None:
-        if settings.grammar:
+    def __init__(self, model: str, base_url: str | None, api_key: str | None, options: ModelOptions) -> None:
+        if options.grammar:
             raise ValueError("Ollama takes no grammar: serve the model with llama.cpp for that")
         endpoint = find_endpoint(base_url or _default_address(), api_key)
-        super().__init__(f"ollama:{model}", Client(endpoint, settings.timeout, "start `ollama serve`"), settings)
+        super().__init__(f"ollama:{model}", Client(endpoint, options.timeout, "start `ollama serve`"), options)
         self._model = model
         self._api = f"{endpoint.path.removesuffix('/v1').removesuffix('/api')}/api"
 
-    def _inspect(self, until: float) -> Server:
+    def _inspect(self, until: Until) -> Server:
         shown = self._client.ask(f"{self._api}/show", until, {"model": self._model})
         digests = {name.lower(): digest for name, digest in self._digests(until).items()}
         facts = shown.get("model_info") or {}
         trained = facts.get(f"{facts.get('general.architecture')}.context_length")
         in_modelfile = re.search(r"^num_ctx\s+(\d+)", shown.get("parameters") or "", re.MULTILINE)
-        wanted = self._settings.context_size or (int(in_modelfile[1]) if in_modelfile else _USUAL_CONTEXT)
+        wanted = self._options.context_size or (int(in_modelfile[1]) if in_modelfile else _USUAL_CONTEXT)
         reasons = "thinking" in (shown.get("capabilities") or ())
         built_in = re.search(r"^RENDERER ", shown.get("modelfile") or "", re.MULTILINE)
         known = None if reasons or built_in else _recognise(shown.get("template") or "")
@@ -53,6 +57,8 @@ class OllamaModel(RemoteModel):
             "stop": list(request.stop),
         }
         body = {"model": self._model, **prompt, "options": options, "truncate": False, "shift": False, "stream": True}
+        if request.alternatives is not None:
+            body |= {"logprobs": True, "top_logprobs": min(request.alternatives, MOST_ALTERNATIVES)}
         return (f"{self._api}/chat", body) if server.chat else (f"{self._api}/generate", {**body, "raw": True})
 
     def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
@@ -61,14 +67,15 @@ class OllamaModel(RemoteModel):
             message = event.get("message") or {}
             text = event.get("response") or message.get("content") or ""
             reasoning = event.get("thinking") or message.get("thinking") or ""
+            chunk = Chunk(text, reasoning, tokens=read_tokens(event.get("logprobs")))
             if event.get("done"):
                 self._check_not_cut(read := event.get("prompt_eval_count"))
-                finish = event.get("done_reason")
-                yield Chunk(text, reasoning, read, event.get("eval_count"), "length" if finish == "length" else "stop")
+                chunk = replace(chunk, prompt_tokens=read, completion_tokens=event.get("eval_count"))
+                yield replace(chunk, finish="length" if event.get("done_reason") == "length" else "stop")
                 return
             token = (text + reasoning).strip()
             previous, repeats = token, repeats + 1 if token == previous else 1
-            yield Chunk(text, reasoning)
+            yield chunk
         if repeats >= _MOST_REPEATS:
             yield Chunk(finish="length")
 
@@ -78,11 +85,11 @@ class OllamaModel(RemoteModel):
         if read and size and read >= size:
             raise ContextOverflow(f"Ollama cut the prompt to its context of {size} tokens", None, size)
 
-    def _digests(self, until: float) -> dict[str, str | None]:
+    def _digests(self, until: Until) -> dict[str, str | None]:
         models = self._client.ask(f"{self._api}/tags", until).get("models") or []
         return {model["name"]: model.get("digest") for model in models}
 
-    def _model_names(self, until: float) -> list[str]:
+    def _model_names(self, until: Until) -> list[str]:
         return list(self._digests(until))
 
     def _how_to_get(self) -> str:

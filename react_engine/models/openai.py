@@ -4,29 +4,34 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from .base import Chunk, ModelError, Request
+from .chat_template import Messages
 from .endpoint import find_endpoint
 from .faults import Passing
-from .framing import Messages, learn_format
-from .llamacpp import NEUTRAL_SAMPLERS, inspect_llamacpp, list_models
+from .framing import learn_format
+from .llamacpp import inspect_llamacpp, list_models, llamacpp_fields
+from .options import ModelOptions
+from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .remote import RemoteModel, Server
-from .settings import Settings
 from .transport import Client, Json
+from .until import Until
 
 _MOST_STOP_WORDS = 4
 
 
 class OpenAIModel(RemoteModel):
-    def __init__(self, model: str, base_url: str | None, api_key: str | None, settings: Settings, chat: bool) -> None:
-        if chat and settings.chat_format != "auto":
+    def __init__(
+        self, model: str, base_url: str | None, api_key: str | None, options: ModelOptions, chat: bool
+    ) -> None:
+        if chat and options.chat_format != "auto":
             raise ValueError("on openai-chat: the server applies its own chat format; use openai: to choose one")
         endpoint = find_endpoint(base_url or "https://api.openai.com/v1", api_key)
-        client = Client(endpoint, settings.timeout, "start the server, check the network")
-        super().__init__(f"{'openai-chat' if chat else 'openai'}:{model}", client, settings)
+        client = Client(endpoint, options.timeout, "start the server, check the network")
+        super().__init__(f"{'openai-chat' if chat else 'openai'}:{model}", client, options)
         self._model = model
         self._chat = chat
         self._base = endpoint.path.removesuffix("/completions").removesuffix("/chat") or "/v1"
 
-    def _inspect(self, until: float) -> Server:
+    def _inspect(self, until: Until) -> Server:
         listed = list_models(self._client, self._base, until)
         owners = {entry.get("owned_by") for entry in listed.values()}
         entry, root = listed.get(self._model, {}), self._base.removesuffix("/v1")
@@ -39,7 +44,7 @@ class OpenAIModel(RemoteModel):
             server = Server(context_size=entry.get("max_model_len") or entry.get("context_length"))
         return replace(server, chat=self._chat)
 
-    def _render_on_vllm(self, root: str, messages: Messages, until: float) -> str | None:
+    def _render_on_vllm(self, root: str, messages: Messages, until: Until) -> str | None:
         body = {"model": self._model, "messages": messages, "add_generation_prompt": True}
         if not (tokens := self._client.ask(f"{root}/tokenize", until, body).get("tokens")):
             return None
@@ -56,9 +61,12 @@ class OpenAIModel(RemoteModel):
             "stream_options": {"include_usage": True},
         }
         if server.kind == "llamacpp":
-            body |= {**NEUTRAL_SAMPLERS, "grammar": request.grammar, "timings_per_token": True}
+            body |= {**llamacpp_fields(server, request), "timings_per_token": True}
         elif request.grammar:
             body["structured_outputs"] = {"grammar": request.grammar}
+        if request.alternatives is not None and server.kind != "llamacpp":
+            count = min(request.alternatives, MOST_ALTERNATIVES)
+            body |= {"logprobs": True, "top_logprobs": count} if self._chat else {"logprobs": count}
         if server.kind == "vllm":
             body["stream_options"]["continuous_usage_stats"] = True
             body |= {"top_k": -1, "repetition_penalty": 1.0}
@@ -83,11 +91,12 @@ class OpenAIModel(RemoteModel):
                 counts,
                 text=choice.get("text") or message.get("content") or "",
                 reasoning=message.get("reasoning_content") or message.get("reasoning") or "",
+                tokens=read_tokens(choice.get("logprobs")),
             )
         if reason:
             yield replace(counts, finish="length" if reason == "length" else "stop")
 
-    def _model_names(self, until: float) -> list[str]:
+    def _model_names(self, until: Until) -> list[str]:
         return list(list_models(self._client, self._base, until))
 
 

@@ -1,8 +1,8 @@
 """What the back ends for servers share: learning about the server, adapting to it, and reading its replies."""
 
 import logging
+import math
 import re
-import time
 from abc import abstractmethod
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -12,18 +12,24 @@ from typing import Any
 
 from ..prompting import Prompt, estimate_tokens
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry
+from .chat_template import Messages
 from .faults import NotFound, Passing, Refused, StaysDown
-from .framing import NAMED, PLAIN, ChatFormat, Messages, without_system
+from .framing import NAMED, PLAIN, ChatFormat, without_system
+from .options import ModelOptions
+from .probabilities import trimmed
 from .reply import ReplyReader
 from .retrying import quietly, retrying
-from .settings import Settings
 from .transport import Client, Json
+from .until import Until
 
 _GRAMMAR_FIELDS = {"grammar", "structured_outputs"}
+_PROBABILITY_FIELDS = {"n_probs", "logprobs", "top_logprobs"}
 _OPTIONAL_FIELDS = {
     *_GRAMMAR_FIELDS,
+    *_PROBABILITY_FIELDS,
     *("max_tokens", "max_completion_tokens", "stop", "temperature", "top_p", "top_k", "min_p", "seed"),
     *("stream", "stream_options", "repeat_penalty", "repetition_penalty", "timings_per_token"),
+    *("preserved_tokens", "skip_special_tokens", "spaces_between_special_tokens"),
 }
 _log = logging.getLogger(__name__)
 
@@ -44,17 +50,17 @@ class Server:
 class RemoteModel(Model):
     """Threads share what is learnt without a lock: at worst, two of them learn the same thing."""
 
-    def __init__(self, name: str, client: Client, settings: Settings) -> None:
+    def __init__(self, name: str, client: Client, options: ModelOptions) -> None:
         self.name = name
         self._client = client
-        self._settings = settings
+        self._options = options
         self._server: Server | None = None
         self._refused: set[str] = set()
         self._reasons = False
         self._starts_in_reasoning: bool | None = None  # as replies have shown, where the format can't tell us
 
     @abstractmethod
-    def _inspect(self, until: float) -> Server: ...
+    def _inspect(self, until: Until) -> Server: ...
 
     @abstractmethod
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
@@ -65,7 +71,7 @@ class RemoteModel(Model):
         """Only a reply that the server marked as complete ends in a chunk with `finish`."""
 
     @abstractmethod
-    def _model_names(self, until: float) -> list[str]: ...
+    def _model_names(self, until: Until) -> list[str]: ...
 
     def _how_to_get(self) -> str:
         return ""
@@ -84,10 +90,13 @@ class RemoteModel(Model):
         reasons_first = self._expects_reasoning_first(server) or (server.chat and (server.reasons or self._reasons))
         return Abilities(
             context_size=server.context_size or DEFAULT_CONTEXT,
-            grammar=self._settings.uses_grammar(server.grammar and not reasons_first)
+            grammar=self._options.uses_grammar(server.grammar and not reasons_first)
             and not self._refused & _GRAMMAR_FIELDS,
             continues=not (server.chat or reasons_first),
             samples="temperature" not in self._refused,
+            probabilities=not self._refused & _PROBABILITY_FIELDS,
+            own_tools=bool(server.format.tools) and not server.chat,
+            call_frame=None if server.chat else server.format.call_frame,
         )
 
     def identity(self) -> dict[str, Any]:
@@ -97,7 +106,7 @@ class RemoteModel(Model):
             "weights": server.weights or self._client.endpoint.origin,
             "chat_format": server.format.describe(),
             "context_size": server.context_size,
-            "grammar": self._settings.uses_grammar(server.grammar),
+            "grammar": self._options.uses_grammar(server.grammar),
         }
 
     def framed(self, prompt: Prompt) -> str:
@@ -108,7 +117,7 @@ class RemoteModel(Model):
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         try:
-            last = yield from retrying(partial(self._adapting, request), self._settings, request.deadline)
+            last = yield from retrying(partial(self._adapting, request), self._options, Until.of(request))
         except (NotFound, StaysDown) as error:
             self._server = None  # what comes up in its place may differ
             fix = self._how_to_get() if isinstance(error, NotFound) else ""
@@ -116,23 +125,23 @@ class RemoteModel(Model):
         yield last
 
     def _meeting(self, deadline: float | None) -> Generator[Retry, None, Server]:
-        def attempt(until: float) -> Generator[Retry, None, Server]:
+        def attempt(until: Until) -> Generator[Retry, None, Server]:
             yield from ()
             return self._meet(until)
 
-        return retrying(attempt, self._settings, deadline)
+        return retrying(attempt, self._options, Until(math.inf if deadline is None else deadline))
 
-    def _meet(self, until: float) -> Server:
+    def _meet(self, until: Until) -> Server:
         with self._expecting_protocol():
             server = self._inspect(until)
-        if named := NAMED.get(self._settings.chat_format):
+        if named := NAMED.get(self._options.chat_format):
             own_tokens = (*server.format.tokens, *server.format.vocabulary_tokens)
             server = replace(server, format=named.knowing(own_tokens), chat=False)
-        sizes = [size for size in (server.context_size, self._settings.context_size) if size]
+        sizes = [size for size in (server.context_size, self._options.context_size) if size]
         self._server = server = replace(server, context_size=min(sizes, default=None))
         return server
 
-    def _adapting(self, request: Request, until: float) -> Generator[Chunk | Retry, None, Chunk]:
+    def _adapting(self, request: Request, until: Until) -> Generator[Chunk | Retry, None, Chunk]:
         """One reply, asked for again whenever the last try taught us how to ask. Each lesson is learnt once."""
         server = self._server or self._meet(until)
         while True:
@@ -140,7 +149,7 @@ class RemoteModel(Model):
             route, body, reader = self._compose(server, request, had_room)
             guessed = reader.still_reasoning and (server.chat or not server.format.opens_reasoning)
             try:
-                last = yield from self._read(route, body, reader, until)
+                last = yield from self._read(route, body, reader, request.alternatives, until)
             except Refused as refusal:
                 yield Retry(self._give_way(refusal, body))
                 continue
@@ -166,10 +175,11 @@ class RemoteModel(Model):
         else:
             prompt = {"prompt": server.format.frame(request.prompt, may_reason=may_reason)}
             stop = (*request.stop, *server.format.tokens[:1])
-        sent = replace(request, grammar=grammar, stop=stop)
+        alternatives = request.alternatives if self._abilities(server).probabilities else None
+        sent = replace(request, grammar=grammar, stop=stop, alternatives=alternatives)
         text = request.prompt.text()
         if reasons:  # The server would stop at a stop word inside the reasoning, so we do the cutting.
-            room = self._settings.reasoning_tokens
+            room = self._options.reasoning_tokens
             if server.context_size:
                 room = max(0, min(room, server.context_size - estimate_tokens(text) - request.max_tokens))
             sent = replace(sent, stop=(), max_tokens=request.max_tokens + room)
@@ -188,10 +198,12 @@ class RemoteModel(Model):
             return server.format.opens_reasoning
         return self._starts_in_reasoning
 
-    def _read(self, route: str, body: Json, reader: ReplyReader, until: float) -> Generator[Chunk | Retry, None, Chunk]:
+    def _read(
+        self, route: str, body: Json, reader: ReplyReader, alternatives: int | None, until: Until
+    ) -> Generator[Chunk | Retry, None, Chunk]:
         try:
             with self._expecting_protocol(), closing(self._client.events(route, body, until)) as events:
-                last = yield from reader.read(self._chunks(events))
+                last = yield from reader.read(trimmed(chunk, alternatives) for chunk in self._chunks(events))
         finally:  # The caller often stops reading early.
             self._reasons |= reader.reasoned
             if reader.unopened:
@@ -216,7 +228,7 @@ class RemoteModel(Model):
 
     def _list_models(self) -> str:
         with suppress(ModelError), self._expecting_protocol():
-            if names := self._model_names(time.monotonic() + 3):
+            if names := self._model_names(Until().within(3)):
                 return f". The server's models are: {self._client.endpoint.quote(', '.join(names))}"
         return ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 
-from .base import Chunk, Retry
+from .base import Chunk, Retry, Token
 
 _OPEN, _CLOSE = "<think>", "</think>"
 
@@ -24,6 +24,7 @@ class ReplyReader:
         self.still_reasoning = opened
         self._quoted = quoted
         self._held = ""
+        self._tokens: tuple[Token, ...] = ()  # not yet known to lie outside reasoning
         self._last = "\n"
         self._pieces = self._bytes = 0
 
@@ -41,8 +42,13 @@ class ReplyReader:
                 self._pieces = self._bytes = 0
             reasoning = chunk.reasoning + self._take_reasoning(chunk.finish is not None)
             self.reasoned |= bool(reasoning.strip())
+            self._tokens += chunk.tokens
+            if reasoning or self.still_reasoning or (self.reasoned and not self.has_text):
+                self._tokens = () if self.still_reasoning else _spelling_end(self._tokens, self._held.lstrip())
             text, stopped = self._take_text(chunk.finish is not None)
-            chunk = replace(chunk, text=text, reasoning=reasoning, finish="stop" if stopped else chunk.finish)
+            finish = "stop" if stopped else chunk.finish
+            tokens, self._tokens = ((), self._tokens) if self._may_open() and not finish else (self._tokens, ())
+            chunk = replace(chunk, text=text, reasoning=reasoning, finish=finish, tokens=tokens)
             if chunk.finish:
                 return chunk
             if self._passes_cap(text):
@@ -69,8 +75,11 @@ class ReplyReader:
             reasoning, self._held = _split_unfinished(reasoning, [_CLOSE])
         return reasoning
 
+    def _may_open(self) -> bool:
+        return not self.has_text and _OPEN.startswith(self._held.lstrip())
+
     def _take_text(self, final: bool) -> tuple[str, bool]:
-        if self.still_reasoning or (not final and not self.has_text and _OPEN.startswith(self._held.lstrip())):
+        if self.still_reasoning or (not final and self._may_open()):
             return "", False
         if self.reasoned and not self.has_text:
             self._held = self._held.lstrip()
@@ -94,6 +103,15 @@ class ReplyReader:
         self._pieces += bool(text)
         self._bytes += len(text.encode(errors="replace"))
         return min(self._pieces, self._bytes // 4) > self._max_tokens
+
+
+def _spelling_end(tokens: tuple[Token, ...], text: str) -> tuple[Token, ...]:
+    """The last of `tokens`, as many as it takes to spell `text`."""
+    at, missing = len(tokens), len(text)
+    while at and missing > 0:
+        at -= 1
+        missing -= len(tokens[at].text)
+    return tokens[at:]
 
 
 def _split_unfinished(text: str, words: list[str]) -> tuple[str, str]:

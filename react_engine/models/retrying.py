@@ -3,13 +3,13 @@
 import logging
 import math
 import random
-import time
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from .base import DeadlinePassed, ModelError, Retry
+from .base import ModelError, Retry
 from .faults import Passing, StaysDown
-from .settings import Settings
+from .options import ModelOptions
+from .until import Until
 
 T = TypeVar("T")
 Y = TypeVar("Y")
@@ -20,32 +20,30 @@ _jitter = random.SystemRandom()  # leaves the user's seeded generator alone
 
 
 def retrying(
-    attempt: Callable[[float], Generator[Y, None, T]], settings: Settings, deadline: float | None
+    attempt: Callable[[Until], Generator[Y, None, T]], options: ModelOptions, until: Until
 ) -> Generator[Y | Retry, None, T]:
     """Run `attempt(until)` until it ends with no passing fault, and yield a Retry for each one that it meets."""
-    deadline = math.inf if deadline is None else deadline
-    give_up = time.monotonic() + settings.total_timeout
+    give_up = until.within(options.total_timeout)
     faults = counted = 0
-    while time.monotonic() < deadline:
+    while True:
+        until.check()
         try:
-            return (yield from attempt(min(deadline, give_up)))
+            return (yield from attempt(give_up))
         except Passing as error:
             fault = error
-        if time.monotonic() >= deadline:
-            break
-        wait = max(fault.wait or 0, settings.backoff * 2 ** min(faults, 4) * _jitter.uniform(0.5, 1))
+        until.check()
+        wait = max(fault.wait or 0, options.backoff * 2 ** min(faults, 4) * _jitter.uniform(0.5, 1))
         faults += 1
         counted += fault.retries != math.inf  # waiting for a model to load uses up no tries
-        if fault.wait and fault.wait > min(_LONGEST_RETRY_AFTER, deadline - time.monotonic()):
+        if fault.wait and fault.wait > min(_LONGEST_RETRY_AFTER, until.left()):
             raise ModelError(f"{fault}. It asks for a wait of {fault.wait:.0f} s: try again later")
-        if time.monotonic() + wait >= give_up:
-            raise ModelError(f"{fault}. No whole reply came within total_timeout ({settings.total_timeout:g} s)")
-        if fault.retries != math.inf and counted > min(settings.retries, fault.retries or math.inf):
+        if wait >= give_up.left() and give_up.deadline < until.deadline:
+            raise ModelError(f"{fault}. No whole reply came within total_timeout ({options.total_timeout:g} s)")
+        if fault.retries != math.inf and counted > min(options.retries, fault.retries or math.inf):
             raise StaysDown(f"{fault} (gave up after {faults} {'tries' if faults > 1 else 'try'})")
         _log.info("%s; trying again in %.1f s", fault, wait)
         yield Retry(f"{str(fault).rstrip('.')}.", wait)
-        time.sleep(max(0, min(wait, deadline - time.monotonic())))
-    raise DeadlinePassed("the time ran out before the model's reply was complete")
+        until.sleep(wait)
 
 
 def quietly(tries: Generator[Retry, None, T]) -> T:

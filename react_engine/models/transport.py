@@ -1,19 +1,18 @@
 """The one HTTP layer: JSON out, JSON events in, on reused connections and within a time limit."""
 
 import json
-import threading
-import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 
 from .base import ModelError
 from .endpoint import Endpoint
 from .faults import Passing, Refused, explain
+from .hanging_up import WatchedAdapter, hanging_up
+from .until import Until
 
 Json = dict[str, Any]
 
@@ -23,7 +22,7 @@ _QUESTION_TIMEOUT = 15.0  # a question about the server involves no generation
 
 
 class Client:
-    """Each `until` is a time on the clock of `time.monotonic`. Every failure is a ModelError."""
+    """Every failure is a ModelError."""
 
     def __init__(self, endpoint: Endpoint, timeout: float, how_to_start: str) -> None:
         self.endpoint = endpoint
@@ -32,18 +31,18 @@ class Client:
         self._reached = False
         self._session = requests.Session()
         self._session.trust_env = not endpoint.is_local  # a proxy can't reach our loopback
-        self._session.mount(endpoint.origin, HTTPAdapter(pool_maxsize=128))
+        self._session.mount(endpoint.origin, WatchedAdapter(pool_maxsize=128))
 
-    def ask(self, route: str, until: float, body: Json | None = None) -> Json:
+    def ask(self, route: str, until: Until, body: Json | None = None) -> Json:
         """The answer on a route that not every server has, or an empty one if this server refuses."""
         try:
-            with self._open(route, body, min(until, time.monotonic() + _QUESTION_TIMEOUT)) as response:
+            with self._open(route, body, until.within(_QUESTION_TIMEOUT)) as response:
                 answer = _decode(b"".join(_blocks(response)))
         except Refused:
             return {}
         return answer if isinstance(answer, dict) else {}
 
-    def events(self, route: str, body: Json, until: float) -> Generator[Json, None, None]:
+    def events(self, route: str, body: Json, until: Until) -> Generator[Json, None, None]:
         """The events of a reply, in SSE or JSON Lines. `[DONE]` comes as {"done": True}. Closing hangs up."""
         with self._open(route, body, until) as response:
             if "text/html" in response.headers.get("Content-Type", ""):
@@ -58,20 +57,22 @@ class Client:
                 yield event
 
     @contextmanager
-    def _open(self, route: str, body: Json | None, until: float) -> Iterator[requests.Response]:
-        silence = max(0.001, min(self._timeout, until - time.monotonic()))
+    def _open(self, route: str, body: Json | None, until: Until) -> Iterator[requests.Response]:
+        silence = max(0.001, min(self._timeout, until.left()))
         try:
-            response = self._session.request(
-                "GET" if body is None else "POST",
-                self.endpoint.origin + route,
-                json=body,
-                auth=self._authorize,  # also keeps .netrc out
-                timeout=(min(silence, _CONNECT_TIMEOUT), silence),
-                allow_redirects=False,
-                stream=True,
-            )
-            self._reached = True
-            with response, _hang_up_at(until, response):
+            with (
+                hanging_up(until),
+                self._session.request(
+                    "GET" if body is None else "POST",
+                    self.endpoint.origin + route,
+                    json=body,
+                    auth=self._authorize,  # also keeps .netrc out
+                    timeout=(min(silence, _CONNECT_TIMEOUT), silence),
+                    allow_redirects=False,
+                    stream=True,
+                ) as response,
+            ):
+                self._reached = True
                 if response.status_code != 200:
                     error = _decode(b"".join(_blocks(response)))
                     raise explain(response.status_code, error, response.headers, self.endpoint, route)
@@ -100,28 +101,11 @@ class Client:
         return Passing(f"the connection to {origin} broke")
 
 
-@contextmanager
-def _hang_up_at(until: float, response: requests.Response) -> Iterator[None]:
-    """A socket's time-out counts only silence, so a server that sends pings would never meet it."""
-
-    def hang_up() -> None:
-        with suppress(OSError, RuntimeError, ValueError):  # the reply ended just now
-            response.raw.shutdown()
-
-    timer = threading.Timer(min(until - time.monotonic(), threading.TIMEOUT_MAX), hang_up)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    finally:
-        timer.cancel()
-
-
 def _keep_connection(response: requests.Response) -> None:
     """A connection goes back to the pool only when its body has been read to the end."""
-    if socket := getattr(response.raw.connection, "sock", None):
+    if sock := getattr(response.raw.connection, "sock", None):
         with suppress(OSError):
-            socket.settimeout(0.25)
+            sock.settimeout(0.25)
             response.raw.drain_conn()
 
 

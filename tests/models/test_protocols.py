@@ -87,7 +87,9 @@ def test_grammar_and_context_follow_the_kind_of_server(owner, grammar, expected)
     with FakeServer(owner=owner, context_size=999) as server:
         model = server.model("openai", grammar=grammar)
         ask(model, grammar=GRAMMAR)
-        assert model.abilities() == Abilities(4096 if owner == "someone" else 999, grammar=bool(expected))
+        assert model.abilities() == Abilities(
+            4096 if owner == "someone" else 999, grammar=bool(expected), probabilities=True
+        )
     body = server.generations[0]
     assert {name: body[name] for name in ("grammar", "structured_outputs") if name in body} == expected
 

@@ -49,6 +49,12 @@ def test_cap_and_counts(model):
     assert last.prompt_tokens > 10
 
 
+def test_tokens_spell_the_reply(model):
+    reply = ask(model, "Name a colour.", max_tokens=6, alternatives=3)
+    assert "".join(token.text for token in reply.tokens) == reply.text
+    assert all(len(token.alternatives) == 3 and token.logprob == token.alternatives[0][1] < 0 for token in reply.tokens)
+
+
 def test_long_prompt_is_refused_not_cut(model):
     with pytest.raises(ContextOverflow):
         ask(model, "a b " * 6000)

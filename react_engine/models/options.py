@@ -7,7 +7,7 @@ from .framing import CHAT_FORMATS
 
 
 @dataclass(frozen=True)
-class Settings:
+class ModelOptions:
     chat_format: str
     context_size: int | None
     grammar: bool | None

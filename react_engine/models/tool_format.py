@@ -1,0 +1,140 @@
+"""A model's own format for tools, calls and results, learnt by rendering its chat template."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import product, takewhile
+from typing import Any
+
+from ..prompting import Prompt, Turn
+from .base import ModelError
+from .chat_template import ChatTemplate, Messages
+from .control_tokens import defused, find_tokens
+
+_NAME, _KEY, _VALUE = "probe_name", "probe_key", "PROBEVALUE"
+_PARAMETERS = {"type": "object", "properties": {_KEY: {"type": "string", "description": "A key."}}, "required": [_KEY]}
+_TOOL = {"name": _NAME, "description": "PROBEPURPOSE", "parameters": _PARAMETERS}
+_QUESTION = Turn("user", "PROBEQUESTION")
+_CALL = Turn("assistant", "", ((_NAME, {_KEY: _VALUE}),))
+_RESULT = Turn("tool", "PROBERESULT")
+_JSON_CALL = re.compile(rf'(.*?){_NAME}(.*?)\{{\s*"{_KEY}":\s*"{_VALUE}"\s*\}}(.*)', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class ToolFormat:
+    template: ChatTemplate
+    # Templates differ in how they take a call.
+    arguments_as_text: bool = False
+    no_text: str | None = ""
+    call_id: str = "call{number:05}"
+
+    call_frame: tuple[str, str, str] | None = None
+    call_tokens: tuple[str, ...] = ()  # the markup that the model writes around a call
+    tokens: tuple[str, ...] = ()  # all of the format's markup
+
+    def frame(self, prompt: Prompt, control_tokens: Iterable[str]) -> tuple[str, str]:
+        """The text up to the reply, and `reply_start`. Only the model's own words may hold a call's markup."""
+        outside = {*self.tokens, *control_tokens}
+        own = outside - set(self.call_tokens)
+        turns = tuple(
+            Turn(
+                turn.role,
+                defused(turn.text, own if turn.role == "assistant" else outside),
+                defused(turn.calls, outside),
+            )
+            for turn in prompt.turns
+        )
+        safe = Prompt(defused(prompt.instructions, own), turns, tools=defused(prompt.tools, outside))
+        for simpler in (safe, _with_no_aside(safe), _with_no_system(_with_no_aside(safe))):
+            text = self.render(simpler)
+            if text is not None and safe.instructions.strip() in text:
+                return text, defused(prompt.reply_start, own)
+        raise ModelError("the model's chat template refuses these tools or turns: name a prompt template instead")
+
+    def render(self, prompt: Prompt, *, reply: bool = True) -> str | None:
+        tools = [{"type": "function", "function": _described(tool)} for tool in prompt.tools]
+        return self.template.render(self._messages(prompt), tools=tools or None, reply=reply)
+
+    def _messages(self, prompt: Prompt) -> Messages:
+        messages: Messages = [{"role": "system", "content": prompt.instructions}] if prompt.instructions else []
+        unanswered: Messages = []
+        count = 0
+        for turn in prompt.turns:
+            role = "assistant" if turn.role == "assistant" else "user"
+            if turn.calls:
+                calls = [self._call(number, *call) for number, call in enumerate(turn.calls, count)]
+                messages.append({"role": role, "content": turn.text or self.no_text, "tool_calls": calls})
+                unanswered, count = calls.copy(), count + len(calls)
+            elif turn.role == "tool" and unanswered:
+                call = unanswered.pop(0)
+                answers = {"tool_call_id": call["id"], "name": call["function"]["name"]}
+                messages.append({"role": "tool", "content": turn.text, **answers})
+            elif messages and messages[-1]["role"] == role == "user":
+                messages[-1]["content"] += f"\n\n{turn.text}"
+            else:
+                messages.append({"role": role, "content": turn.text})
+        return messages
+
+    def _call(self, number: int, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        given = json.dumps(arguments, ensure_ascii=False, default=str) if self.arguments_as_text else arguments
+        call_id = self.call_id.format(number=number, name=name)
+        return {"id": call_id, "type": "function", "function": {"name": name, "arguments": given}}
+
+
+def learn_tool_format(template: ChatTemplate) -> ToolFormat | None:
+    """None unless the template shows a tool, a call of it and the result."""
+    for ways in product((False, True), ("", None), ("call{number:05}", "functions.{name}:{number}")):
+        tried = ToolFormat(template, *ways)
+        whole = tried.render(Prompt("", (_QUESTION, _CALL, _RESULT), tools=(_TOOL,))) or ""
+        call = _written(tried, _CALL)
+        shown = "PROBEPURPOSE" in whole and "PROBERESULT" in whole and _NAME in call and _VALUE in call
+        if shown and repr({_KEY: _VALUE}) not in call:
+            call = _without_turn_end(call, _written(tried, Turn("assistant", _VALUE)).rpartition(_VALUE)[2])
+            found = _JSON_CALL.fullmatch(call)
+            frame = (found[1], found[2], found[3]) if found and call.count(_NAME) == 1 else None
+            return replace(
+                tried, call_frame=frame, call_tokens=tuple(find_tokens(call)), tokens=tuple(find_tokens(whole))
+            )
+    return None
+
+
+def _written(tool_format: ToolFormat, turn: Turn) -> str:
+    """What the model would have written for this turn, without the empty reasoning that some templates put first."""
+    asked = tool_format.render(Prompt("", (_QUESTION,), tools=(_TOOL,))) or ""
+    answered = tool_format.render(Prompt("", (_QUESTION, turn), tools=(_TOOL,)), reply=False) or ""
+    pieces = [re.findall(r"<[^<>\s]+>|.", text.partition(_QUESTION.text)[2], re.DOTALL) for text in (asked, answered)]
+    shared = list(takewhile(lambda pair: pair[0] == pair[1], zip(*pieces, strict=False)))
+    text = "".join(pieces[1][len(shared) :])
+    return re.sub(r"^\s*(<think>\s*)?</think>\s*", "", text)
+
+
+def _without_turn_end(call: str, after_answer: str) -> str:
+    """A call's turn ends in the token that ends an answer, or else in one of its own."""
+    head, value, tail = call.rpartition(_VALUE)
+    if ends := find_tokens(after_answer):
+        tail = tail.partition(ends[0])[0] if ends[0] in tail else re.sub(r"<[^<>\s]+>\s*$", "", tail)
+    return head + value + tail.rstrip()
+
+
+def _described(tool: dict[str, Any]) -> dict[str, Any]:
+    parameters = tool.get("parameters") or {"type": "object", "properties": {}}
+    return {"name": tool["name"], "description": tool.get("description") or "", "parameters": parameters}
+
+
+def _with_no_aside(prompt: Prompt) -> Prompt:
+    """For a template that lets only the model speak after a result: what follows the result joins it."""
+    turns: list[Turn] = []
+    owed = 0
+    for turn in prompt.turns:
+        if turn.role != "assistant" and turns and turns[-1].role == "tool" and owed <= 0:
+            turns[-1] = Turn("tool", f"{turns[-1].text}\n\n{turn.text}")
+        else:
+            turns.append(turn)
+            owed = len(turn.calls) if turn.role == "assistant" else owed - 1
+    return replace(prompt, turns=tuple(turns))
+
+
+def _with_no_system(prompt: Prompt) -> Prompt:
+    first = (Turn("user", prompt.instructions),) if prompt.instructions else ()
+    return replace(prompt, instructions="", turns=first + prompt.turns)
