@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from ..csv_rows import Table
+from ..table_files import Table
 
 Value = int | float | str | None
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from ..decoding import read_text
 from ..definition import Tool, ToolExample, tool
 from .passages import shortened
 
@@ -29,7 +30,9 @@ def read_file(folder: str | Path) -> Tool:
             return _listing(root, target)
         if not os.path.isfile(target):
             raise LookupError(f"there is no file {shortened(name, 80)!r}. {_listing(root, root)}")
-        return _part(_text(target, name), part)
+        if target.stat().st_size > MAX_BYTES:
+            raise ValueError(f"{name} is larger than {MAX_BYTES // 10**6} MB")
+        return _part(read_text(target, name), part)
 
     example = ToolExample("Which room is named in agenda.txt?", "agenda.txt", "We meet in the Cedar room.", "Cedar")
     return tool(read, name="read_file", side_effects=False, examples=[example])
@@ -61,17 +64,6 @@ def _listing(root: Path, folder: Path) -> str:
     if not names:
         return "The folder is empty."
     return "Files: " + ", ".join(names[:LISTED_FILES]) + (", and more" if len(names) > LISTED_FILES else "")
-
-
-def _text(file: Path, name: str) -> str:
-    try:
-        if file.stat().st_size > MAX_BYTES:
-            raise ValueError(f"{name} is larger than {MAX_BYTES // 10**6} MB")
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ValueError(f"{name} is not UTF-8 text") from None
-    except OSError as error:  # Its own message holds the full path.
-        raise ValueError(f"{name} can't be read: {error.strerror}") from None
 
 
 def _part(text: str, part: int) -> str:

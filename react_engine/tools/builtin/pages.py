@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..decoding import read_text
 from .files import visible_files
 
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
@@ -33,12 +34,7 @@ def read_pages(path: Path) -> list[Page]:
 
 
 def _pages_of(file: Path, root: Path) -> Iterator[Page]:
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise ValueError(f"{file}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise ValueError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+    text = read_text(file)
     if file.suffix.lower() in _RECORD_SUFFIXES:
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():

@@ -9,8 +9,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from ..csv_rows import read_csv
 from ..definition import Tool, ToolExample, tool
+from ..table_files import read_table
 from .columns import Column, Value, sql_name, typed_columns
 from .passages import shortened
 
@@ -44,7 +44,7 @@ class _Table:
         self._path, self._time_limit = path, time_limit
         self._lock = threading.Lock()
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
-        columns = typed_columns(read_csv(path))
+        columns = typed_columns(read_table(path))
         self._names = [column.name for column in columns]
         self._flaws = {column.name: column.flaw for column in columns if column.flaw}
         self.name = _spelled(re.sub("^sqlite_", "", sql_name(path.stem)) or "data")

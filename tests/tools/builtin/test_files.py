@@ -12,7 +12,7 @@ def read(tmp_path):
     links = {"out": "../outside.txt", "up": "..", "env": ".env", "same": "a.txt", "loop": "loop"}
     for name, target in links.items():
         (root / name).symlink_to(target)
-    (root / "image").write_bytes(b"\x89PNG")
+    (root / "image").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     (root / "long").write_text("a" * 1500 + "end")
     return read_file(root)
 
@@ -40,5 +40,5 @@ def test_lists_only_what_it_would_read(read):
 
 def test_long_files_come_in_parts_and_binary_ones_not_at_all(read):
     assert read("long", 2) == "(part 2 of 2)\nend"
-    with pytest.raises(ValueError, match="not UTF-8"):
+    with pytest.raises(ValueError, match="^image is not text"):
         read("image")

@@ -71,3 +71,13 @@ def test_bad_files(tmp_path, content, message):
     (tmp_path / "p.jsonl").write_text(content)
     with pytest.raises(ValueError, match=message):
         documents(tmp_path / "p.jsonl")
+
+
+def test_notes_in_other_encodings(tmp_path):
+    for name, encoding in (("café", "cp1252"), ("crèche", "utf-16")):
+        (tmp_path / f"{encoding}.txt").write_text(f"The {name} opens at nine.", encoding=encoding)
+    search, _ = documents(tmp_path)
+    assert [search("cafe"), search("creche")] == [
+        "cp1252: The café opens at nine.",
+        "utf-16: The crèche opens at nine.",
+    ]

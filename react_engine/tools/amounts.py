@@ -1,0 +1,58 @@
+"""Read a number as a spreadsheet shows it: "$(1,200.50)", "1.200,50 €", "12kg", "25%"."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+_PLAIN = str.maketrans(
+    {chr(0xFF01 + n): chr(0x21 + n) for n in range(94)} | dict(zip("\xa0\u202f\u2009’−–", "   '--", strict=True))
+)
+# A leading zero makes a code, and a plus before seven digits makes a phone number. Neither matches.
+_AMOUNTS = {
+    mark: regex.compile(
+        rf"(?!\+[\d ]{{7,}}$)(\D*?)((?:[1-9]\d*|0|[1-9]\d{{0,2}}(?P<group>[{group}' ])\d{{3}}(?:(?P=group)\d{{3}})*"
+        rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?<![{mark}].*)|(?=[{mark}]))(?:[{mark}](\d+))?(?:[eE][-+]?\d\d?)?)(?<=\d)"
+        rf"(?:[{mark}]-)?(\D*)"
+    )
+    for mark, group in (".,", ",.")
+}
+# Other letters before a number make an identifier, such as "INV 1200".
+_CURRENCY = (
+    r"[A-Z]{0,3}\p{Sc}|(?:[kK]r|Rs|Rp|Fr)\.?|zł|AED|ARS|AUD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|HKD|HUF|IDR"
+    r"|ILS|INR|JPY|KES|KRW|MXN|MYR|NGN|NOK|NZD|PHP|PKR|PLN|RMB|RON|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|VND|ZAR"
+)
+# A lone capital or k after a number is a seat, as in 12A, or a multiplier, as in 5M.
+_UNIT = regex.compile(rf"(?:{_CURRENCY})?#(?![A-Zk]$)(?:[\p{{L}}\p{{Sc}}%‰°℃][\p{{L}}\p{{Sc}}²³/.]{{0,7}})?")
+_SIGN = regex.compile(r"([^-+()]*)(?:\((.*#.*)\)(.*)|[-+](.*#.*)|(?<=#.*)-(\p{Sc}?))")
+_ACCOUNTING_ZERO = regex.compile(rf"(?:{_CURRENCY}) *-|- *(?:{_CURRENCY})")
+
+
+class Amount(NamedTuple):
+    value: float
+    unit: str
+    decimals: int
+
+
+def read_amount(cell: str, mark: str) -> Amount | None:
+    """The cell as a number whose decimal mark is `mark`, or None if it is not one."""
+    if len(cell) > 40:
+        return None
+    text = cell if cell.isascii() else cell.translate(_PLAIN)
+    if not (match := _AMOUNTS[mark].fullmatch(text)):
+        return Amount(0.0, text.strip("- "), 0) if _ACCOUNTING_ZERO.fullmatch(text) else None
+    before, digits, group, decimals, after = match.groups("")
+    sign, unit = _sign_and_unit(f"{before}#{after}")
+    digits = digits.replace(group, "") if group else digits
+    if not sign or (len(digits) > 15 and digits.isdigit()):  # A float would lose digits of a card number.
+        return None
+    return Amount(sign * float(digits.replace(",", ".")), unit, len(decimals))
+
+
+@lru_cache(maxsize=256)
+def _sign_and_unit(frame: str) -> tuple[int, str]:
+    """What stands around a number, whose place is marked by #. The sign is 0 if that is no sign, currency or unit."""
+    frame, sign = frame.replace(" ", ""), 1
+    if signed := _SIGN.fullmatch(frame):
+        frame, sign = "".join(signed.groups("")), 1 if "+" in frame else -1
+    return (sign, frame.replace("#", "")) if _UNIT.fullmatch(frame) else (0, "")
