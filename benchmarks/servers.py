@@ -49,7 +49,11 @@ class Llama:
 
 def model_name(model):
     """The name of the GGUF file, so that a model has one name whether it is given by path or by URL."""
-    return Path(Llama(model).get("/props").json()["model_path"] if "://" in model else model).stem
+    if "://" in model:
+        return Path(Llama(model).get("/props").json()["model_path"]).stem
+    if not Path(model).is_file():
+        raise ValueError(f"{model} is neither a file nor a URL")
+    return Path(model).stem
 
 
 @contextmanager

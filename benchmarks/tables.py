@@ -29,6 +29,8 @@ def print_tables(folders, suites):
             bfcl_rows.append([*who, "**mean of six**", *_bfcl_cells([categories[name] for name in SINGLE_CALL])])
         if any(record.get("confidence") is not None for _, _, record in world_runs):
             coverage_rows += [[*who, least, *_coverage_cells(world_runs, least)] for least in THRESHOLDS]
+    if not world_rows and not bfcl_rows:
+        print("There are no records of these tasks yet.")
     shares = ["Right, of the answerable", "Wrong, of all"]
     _print(["World", *shares, "Declined", "Admitted, of the unanswerable", "Unasked changes", *COSTS], world_rows)
     _print(["BFCL category", "Right", "Wrong", "Declined", *COSTS], bfcl_rows)
