@@ -67,7 +67,7 @@ def run(model, system, suites, folder, forge_python):
         for number, (suite, task) in enumerate(left, 1):
             started, cpu = time.monotonic(), server.cpu_seconds()
             record = {"id": task["id"], **attempt(suite, task), "seconds": time.monotonic() - started}
-            server.get("/health")  # A server that went down must end the run, and not be scored.
+            server.get("/props")  # A server that went down must end the run, and not be scored.
             record["cpu_seconds"] = None if cpu is None else server.cpu_seconds() - cpu
             record["verdict"] = suite.verdict(task, record)
             suite.keep(folder, record)
