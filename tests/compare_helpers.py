@@ -1,6 +1,9 @@
 """A small world for comparisons: questions that name a number, and a model that needs a hint to repeat it."""
 
+import itertools
 import re
+
+from react_engine.models import Chunk, Model
 
 HINT = "Be precise."
 
@@ -17,6 +20,23 @@ def needs_a_hint(prompt):
     """Right on every task with the hint, and on every fourth without it."""
     number = number_asked(prompt)
     return f" Easy.\nFinal Answer: {number if HINT in prompt or number % 4 == 0 else f'1{number}'}"
+
+
+class Recording(Model):
+    name = "recording"
+
+    def __init__(self, reply=needs_a_hint):
+        self.requests, self.parts = [], [reply]
+
+    def stream(self, request):
+        self.requests.append(request)
+        yield Chunk(self.parts[0](request.prompt.text()), prompt_tokens=100, completion_tokens=10, finish="stop")
+
+
+def scripted(*replies):
+    """A model that gives these replies in turn, and then starts again."""
+    turns = itertools.cycle(replies)
+    return lambda prompt: f" So.\n{next(turns)}"
 
 
 def two_templates(folder):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
@@ -16,8 +15,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 
 from ..compare import SCORERS, Comparison, compare
-from ..compare.results import figure, p_text
-from ..compare.runner import Progress as OnProgress
+from ..compare.results import figure, p_text, points, settling
+from ..compare.runs import Progress as OnProgress
 from ..models import DEFAULT_MODEL
 from .failures import plain_failures
 from .options import MODEL_HELP, model_from, server_options, setting_options, settings_from, tool_options, tools_from
@@ -29,12 +28,16 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 @click.command("compare")
 @click.argument("tasks")
 @click.option(
-    "--template", multiple=True, help="A name or a file; give it once for each. By default, all shipped ones."
+    "--template",
+    multiple=True,
+    help="A name or a file, once for each; the first is the baseline. By default, all shipped ones.",
 )
 @click.option("--model", multiple=True, metavar="MODEL[@URL]", help=f"{MODEL_HELP} Give it once for each.")
 @server_options
 @tool_options
-@click.option("--out", default="comparison", show_default=True, metavar="DIR", help="For stored runs and the report.")
+@click.option(
+    "--out", default="comparison", show_default=True, metavar="DIR", help="For stored replies and the report."
+)
 @click.option(
     "--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION. By default, the task file's correct(), or contains."
 )
@@ -42,15 +45,17 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 @click.option("--repeats", type=click.IntRange(min=1), default=1, help="Runs of each task, each with its own seed.")
 @click.option("--workers", type=click.IntRange(min=1), help="Runs at a time.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
-@click.option("--depends-on", multiple=True, metavar="PATH", help="Data that the tools read. A change means new runs.")
+@click.option("--all-pairs", is_flag=True, help="Compare each with every other, and not only with the baseline.")
+@click.option("--depends-on", multiple=True, hidden=True)  # has no effect, since the tools always run
 @setting_options
 @click.option("--no-correction", is_flag=True, help="Never ask again: no corrections and no redraws.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 @plain_failures()
 def command(tasks: str, as_json: bool, **options: Any) -> None:
-    """Tell which template or model solves more of TASKS, a JSON Lines, JSON, CSV or Python file.
+    """Tell which template or model solves more of TASKS, a JSON Lines, JSON, CSV, Excel or Python file.
 
-    Each run is stored as it ends. If the command is stopped, the same command goes on from there.
+    The tools really run, each time. The model's replies are stored, so a command that was stopped or is repeated
+    asks the model only for what is new.
     """
     specs = options["model"] or [os.environ.get("REACT_ENGINE_MODEL") or DEFAULT_MODEL]
     if twice := [spec for spec in specs if specs.count(spec) > 1]:
@@ -60,7 +65,6 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
     settings = settings_from(options, models)
     if options["no_correction"]:
         settings.update(max_corrections=0, redraws=0)
-    server_files = [word for line in options["mcp"] for word in shlex.split(line) if os.path.isfile(word)]
     with _cluster(options["dask"]) as (executor, slots), progress_bar() as progress:
         comparison = compare(
             tasks,
@@ -73,8 +77,7 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
             executor=executor,
             scorer=options["scorer"],
             group_by=options["group_by"],
-            depends_on=[*options["depends_on"], *server_files],
-            tools_version="\n".join(options["mcp"]),
+            all_pairs=options["all_pairs"],
             progress=progress,
             **settings,
         )
@@ -84,6 +87,8 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
         _show(comparison)
     for note in comparison.notes:
         click.echo(f"Note: {printable(note)}", err=True)
+    if comparison.reused:
+        click.echo(f"{comparison.reused:,} runs used stored replies, and needed no model call.", err=True)
     click.echo(f"Report: {comparison.report}", err=True)
 
 
@@ -101,7 +106,9 @@ def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]
         try:
             yield client.get_executor(pure=False), 2 * sum(client.nthreads().values()) or None
         except KilledWorker:
-            raise ValueError("A run keeps killing Dask's workers: see their logs. The other runs are kept.") from None
+            raise ValueError(
+                "A run keeps killing Dask's workers: see their logs. The other replies are kept."
+            ) from None
 
 
 @contextmanager
@@ -109,13 +116,13 @@ def progress_bar() -> Iterator[OnProgress]:
     """A bar on a terminal, and elsewhere a line now and then."""
     console = Console(stderr=True)
     columns = BarColumn(), MofNCompleteColumn(), "runs,", TimeRemainingColumn(), "left"
-    bar = Progress(*columns, console=console, speed_estimate_period=3600, transient=True)
+    bar = Progress(*columns, console=console, speed_estimate_period=300, transient=True)
     logged = time.monotonic()
 
     def show(done: int, total: int) -> None:
         nonlocal logged
         if not bar.tasks:
-            click.echo(f"{total:,} runs" + (f", of which {done:,} are already stored." if done else "."), err=True)
+            click.echo(f"{total:,} runs.", err=True)
             bar.add_task("", total=total, completed=done)
             if console.is_terminal:
                 bar.start()
@@ -135,19 +142,25 @@ def _show(comparison: Comparison) -> None:
     ranked = comparison.ranked
     click.secho(printable(comparison.verdict), bold=True)
     _table(
-        ["", "solved", "95% interval", "wrong", "no answer", "server failed"],
+        ["", "right", "95% interval", "wrong", "declined", "server failed"],
         [
             [
                 s.name,
                 f"{s.solved}/{s.total} {s.rate:4.0%}",
                 f"{s.low:.0%} to {s.high:.0%}",
                 s.wrong,
-                s.unanswered,
+                s.declined,
                 s.failed,
             ]
             for s in ranked
         ],
     )
+    if bands := sorted({(band.low, band.high) for each in ranked for band in each.by_confidence}):
+        cells = [{band.low: f"{band.right}/{band.runs}" for band in each.by_confidence} for each in ranked]
+        _table(
+            ["right, by confidence", *(f"{low:g} to {high:g}" for low, high in bands)],
+            [[each.name, *(row.get(low, "–") for low, _ in bands)] for each, row in zip(ranked, cells, strict=True)],
+        )
     _table(
         ["steps", "well formed", "repaired", "corrected", "unreadable", "redraws"],
         [[each.name, *each.steps.values(), each.redraws] for each in ranked],
@@ -161,7 +174,9 @@ def _show(comparison: Comparison) -> None:
         click.echo(printable(f"{each.name} ended: {_counts(each.statuses)}. Errors: {_counts(each.errors)}."))
     click.echo()
     for pair in comparison.pairs:
-        click.echo(printable(f"{pair.b} minus {pair.a}: {pair.verdict}; p {p_text(pair.p_value)}"))
+        gap = f"{points(pair.difference)} points ({points(pair.low)} to {points(pair.high)}), p {p_text(pair.p_value)}"
+        more = f": {settling(pair.more_needed, pair.unit)}" if pair.more_needed else ""
+        click.echo(printable(f"{pair.b} minus {pair.a}: {gap}, {'clear' if pair.clear else 'not clear'}{more}."))
     click.echo(printable(f"Scored by {comparison.record['scorer']}."))
 
 

@@ -33,8 +33,11 @@ _COUNT = click.IntRange(min=1)
 @click.option("--teacher-url", help="The teacher's server.")
 @tool_options
 @template_option
-@click.option("--held-out", metavar="TASKS", help="Tasks to measure the gain on. By default, a third of 12 or more.")
+@click.option(
+    "--held-out", metavar="TASKS", help="Tasks to measure the gain on. By default, about a third of 12 or more."
+)
 @click.option("--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION, as for compare.")
+@click.option("--group-by", metavar="FIELD", help="The field that related tasks share, if it is not `group`.")
 @click.option("--samples", type=_COUNT, default=8, show_default=True, help="Tries at each task, at most.")
 @click.option("--candidates", type=_COUNT, default=6, show_default=True, help="Sets and orders of examples to score.")
 @click.option("--max-examples", type=_COUNT, default=6, show_default=True)
@@ -48,7 +51,17 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
         raise ValueError("--teacher-url needs --teacher, such as llamacpp:.")
     model = model_from(options, options["model"])
     teacher = other_model(options, options["teacher"], options["teacher_url"]) if options["teacher"] else None
-    passed_on = ("out", "template", "held_out", "scorer", "samples", "candidates", "max_examples", "workers")
+    passed_on = (
+        "out",
+        "template",
+        "held_out",
+        "scorer",
+        "group_by",
+        "samples",
+        "candidates",
+        "max_examples",
+        "workers",
+    )
     tuning = tune(
         tasks,
         model,

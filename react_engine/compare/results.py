@@ -1,12 +1,24 @@
 """What a comparison found, in figures and in words."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from .stats import Difference
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class ConfidenceBand:
+    """The runs whose confidence lay from `low` up to `high`. A reply that the run withheld counts if it was right."""
+
+    low: float
+    high: float
+    runs: int
+    right: int
+    mean: float  # of their confidence
 
 
 @dataclass(frozen=True)
@@ -18,8 +30,8 @@ class Standing:
     model: str
     solved: int
     total: int
-    wrong: int  # the run reported success, and the scorer disagrees
-    unanswered: int  # the run said itself that it had failed
+    wrong: int  # a wrong answer was given as a success, or a call was made that the task doesn't allow
+    declined: int  # the run or its reply said that it had failed
     failed: int
     low: float  # the 95% interval for `rate`
     high: float
@@ -29,6 +41,11 @@ class Standing:
     statuses: dict[str, int]
     spent: dict[str, float | None]  # steps (tool calls), tokens, seconds and cost, over all runs
     tokens_estimated: bool
+    by_confidence: tuple[ConfidenceBand, ...]  # those that hold any runs
+
+    @property
+    def unanswered(self) -> int:
+        return self.declined
 
     @property
     def rate(self) -> float:
@@ -43,17 +60,19 @@ class Standing:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "rate": self.rate, "per_solved": self.per_solved}
+        derived = {"unanswered": self.unanswered, "rate": self.rate, "per_solved": self.per_solved}
+        return {**asdict(self), "by_confidence": list(map(asdict, self.by_confidence)), **derived}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pair(Difference):
-    """Over the runs that both of them finished."""
+    """Over the runs that both of them finished. `a` is the baseline, if there is one."""
 
     a: str
     b: str
     only_a: int  # runs that a solved and b did not
     only_b: int
+    unit: str  # what a cluster is: "task" or "group"
 
     @property
     def worse(self) -> str | None:
@@ -64,9 +83,18 @@ class Pair(Difference):
         return None if not self.clear else self.b if self.difference > 0 else self.a
 
     @property
+    def lead(self) -> str:
+        """For a difference that isn't clear: which is ahead, and what would settle it."""
+        if not self.more_needed:
+            return f"{self.a} and {self.b} are level on these tasks"
+        ahead, behind = (self.b, self.a) if self.difference > 0 else (self.a, self.b)
+        gap = points(abs(self.difference)).lstrip("+")
+        return f"{ahead} is {gap} points ahead of {behind} on these tasks, and {settling(self.more_needed, self.unit)}"
+
+    @property
     def verdict(self) -> str:
         if not self.clear:
-            return f"no clear difference: the gap lies between {points(self.low)} and {points(self.high)} points"
+            return f"no clear difference: {self.lead}"
         least, most = sorted(map(abs, (self.low, self.high)))
         gap, least_gap, most_gap = (points(value).lstrip("+") for value in (abs(self.difference), least, most))
         return f"{self.better} is better, by {gap} points (between {least_gap} and {most_gap})"
@@ -79,9 +107,10 @@ class Pair(Difference):
 class Comparison:
     templates: tuple[Standing, ...]  # in the order given
     pairs: tuple[Pair, ...]
+    baseline: str | None  # None where all pairs were compared
     notes: tuple[str, ...]  # what a reader should know before trusting the verdict
     record: dict[str, Any]  # what is needed to repeat it
-    reused: int  # runs that were already stored
+    reused: int  # runs that needed no model call
     report: Path | None
 
     @property
@@ -91,33 +120,39 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        leader, clear = self.ranked[0], [pair for pair in self.pairs if pair.clear]
         if not self.pairs:
-            return f"{leader.name} solved {leader.solved} of {leader.total}."
-        if len(self.pairs) == 1:
-            (pair,) = self.pairs
-            if pair.clear:
-                return f"{pair.verdict}."
-            return f"N{pair.verdict[1:]} ({pair.b} minus {pair.a})."
-        if not clear:
-            return f"No clear difference among the {len(self.templates)}: these tasks can't tell them apart."
-        beaten = {each.name: [str(pair.worse) for pair in clear if pair.better == each.name] for each in self.ranked}
-        best = next(name for name, losers in beaten.items() if losers)
-        if len(beaten[best]) == len(self.templates) - 1:
-            return f"{best} is better than each of the other {len(beaten[best])}."
-        level = [name for name in beaten if name != best and name not in beaten[best] and best not in beaten[name]]
-        rest = f" It has no clear difference from {_listed(level)}." if level else ""
-        return f"{best} is better than {_listed(beaten[best])}.{rest}"
+            return f"{self.ranked[0].name} solved {self.ranked[0].solved} of {self.ranked[0].total}."
+        if len(self.pairs) == 1 and self.pairs[0].clear:
+            return f"{self.pairs[0].verdict}."
+        winners: dict[tuple[str, ...], list[str]] = {}  # by those that they beat
+        for each in self.ranked:
+            if beaten := tuple(str(pair.worse) for pair in self.pairs if pair.better == each.name):
+                winners.setdefault(beaten, []).append(each.name)
+        sentences = [
+            f"{_listed(names)} {'are' if names[1:] else 'is'} better than {_listed(beaten)}."
+            for beaten, names in list(winners.items())[:2]
+        ]
+        leader = self.ranked[0].name
+        # The open question that matters: whether the leader should replace the baseline, or else its widest lead.
+        if unsettled := [pair for pair in self.pairs if not pair.clear and leader in (pair.a, pair.b)]:
+            widest = max(unsettled, key=lambda pair: abs(pair.difference))
+            sentences.append(f"{'Not yet clear' if sentences else 'No clear difference'}: {widest.lead}.")
+        return " ".join(sentences) or "No clear difference."
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,
             "verdict": self.verdict,
+            "baseline": self.baseline,
             "notes": list(self.notes),
             "templates": [standing.to_dict() for standing in self.templates],
             "pairs": [pair.to_dict() for pair in self.pairs],
             "record": self.record,
         }
+
+
+def settling(more: int, unit: str) -> str:
+    return f"about {more:,} more {unit}{'s' * (more > 1)} would settle it"
 
 
 def points(share: float) -> str:
@@ -137,5 +172,5 @@ def p_text(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
 
 
-def _listed(names: list[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 ALPHA = 0.05
+_POWER = 0.8  # the chance of a clear result that an estimate of the clusters needed aims at
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Difference:
     p_value: float  # corrected for the number of pairs, as the interval is
     p_uncorrected: float
     clusters: int
+    more_needed: int | None = None  # about how many more clusters would make it clear; None if it is, or is 0
 
     @property
     def clear(self) -> bool:
@@ -50,9 +52,9 @@ def rate_interval(solved: Sequence[bool], groups: Sequence[Hashable] | None = No
 
 
 def paired_difference(
-    a: Sequence[bool], b: Sequence[bool], groups: Sequence[Hashable] | None = None, *, pairs: int = 1
+    a: Sequence[bool], b: Sequence[bool], groups: Sequence[Hashable] | None = None, *, pairs: float = 1
 ) -> Difference:
-    """Compares outcomes on the same runs. A group of None stands alone. `pairs` is for Bonferroni's correction.
+    """Compares outcomes on the same runs. A group of None stands alone. The p-value is multiplied by `pairs`.
 
     With one run in each group, the test is McNemar's exact one, and the interval is Tango's, corrected for continuity.
     """
@@ -73,10 +75,21 @@ def paired_difference(
     elif low <= 0:  # small, steady gains convince the test before the interval: stop half a run short of 0
         low = 0.5 / len(a)
     low, high = sorted((sign * low, sign * high))
-    return Difference(sign * sample.mean, low, high, corrected, p, clusters.total())
+    more = _more_needed(clusters, pairs) if sample.mean and corrected >= ALPHA else None
+    return Difference(sign * sample.mean, low, high, corrected, p, clusters.total(), more)
 
 
-def clusters_needed(pairs: int) -> int:
+def holm_factors(p_values: Sequence[float]) -> list[float]:
+    """What Holm's correction multiplies each p-value by: their number for the lowest, one less for the next..."""
+    factors, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        p, left = p_values[index], len(p_values) - rank
+        highest = max(highest, p * left)  # a higher p-value never ends below a lower one
+        factors[index] = max(left, highest / p) if p else left
+    return factors
+
+
+def clusters_needed(pairs: float) -> int:
     """With fewer, even a win in every cluster is no clear difference."""
     return math.floor(math.log2(2 * pairs / ALPHA)) + 1
 
@@ -97,6 +110,18 @@ def _clusters(values: Iterable[int], groups: Sequence[Hashable] | None) -> _Clus
     sizes = Counter(groups)
     found.update((total, sizes[group]) for group, total in sums.items())
     return found
+
+
+def _more_needed(clusters: _Clusters, pairs: float) -> int:
+    """Connor's sample size for a paired test, were the gaps to go on as in the sample, less the clusters at hand."""
+    count = clusters.total()
+    mean = abs(sum(total * times for (total, _), times in clusters.items())) / count
+    square = sum(total**2 * times for (total, _), times in clusters.items()) / count
+    split = sum(times for (total, _), times in clusters.items() if total) / count
+    spread = _z(ALPHA / pairs) * math.sqrt(square) + NormalDist().inv_cdf(_POWER) * math.sqrt(max(square - mean**2, 0))
+    exactness = math.sqrt(square / split) / mean  # an exact test needs about one more win than a normal one
+    more = math.ceil(max((spread / mean) ** 2 + exactness, clusters_needed(pairs) / split, count + 1)) - count
+    return round(more, 2 - len(str(more)))
 
 
 def _mirrored(clusters: _Clusters) -> _Clusters:

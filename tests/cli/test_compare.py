@@ -115,6 +115,19 @@ def test_a_stopped_command_goes_on_with_nothing_done_twice(arguments, server, st
     assert len(answered) == len(set(answered)) == 24
 
 
+def test_ctrl_c_ends_workers_that_wait_for_a_silent_server(arguments, server):
+    asked = threading.Event()
+    server.reply = lambda prompt: asked.set() or str(server.closing.wait(600))
+    command = [sys.executable, "-m", "react_engine", *arguments, "--workers", "3"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            assert asked.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+
+
 def test_a_dask_cluster_runs_the_tools_of_a_users_file(arguments, server):
     distributed = pytest.importorskip("distributed")
     call = " So.\nAction: echo\nAction Input: Say"

@@ -1,15 +1,12 @@
-import json
-import sqlite3
 import threading
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
 from multiprocessing import get_context
 
 import pytest
-from compare_helpers import HINT, needs_a_hint, number_asked, numbered_tasks, two_templates
+from compare_helpers import HINT, Recording, needs_a_hint, number_asked, numbered_tasks, two_templates
 
 from react_engine.compare import compare
-from react_engine.models import Chunk, DeadlinePassed, Model, ModelError, Retry
+from react_engine.models import Chunk, DeadlinePassed, ModelError, Retry
 from react_engine.prompting import template_names
 from react_engine.tools import load_tools
 
@@ -17,17 +14,6 @@ from react_engine.tools import load_tools
 @pytest.fixture
 def templates(tmp_path):
     return two_templates(tmp_path)
-
-
-class Recording(Model):
-    name = "recording"
-
-    def __init__(self, reply=needs_a_hint):
-        self.requests, self.parts = [], [reply]
-
-    def stream(self, request):
-        self.requests.append(request)
-        yield Chunk(self.parts[0](request.prompt.text()), prompt_tokens=100, completion_tokens=10, finish="stop")
 
 
 def echo(text: str) -> str:
@@ -46,9 +32,12 @@ def test_the_better_template_wins(templates):
     assert found.report is None
 
 
-def test_a_small_gap_is_no_verdict(templates):
+def test_short_evidence_names_the_leader_and_what_would_settle_it(templates):
     found = compare(numbered_tasks(4), templates, needs_a_hint)
-    assert found.verdict.startswith("No clear difference: the gap lies between -")
+    assert found.verdict == (
+        "No clear difference: hinted is 75 points ahead of plain on these tasks, "
+        "and about 5 more tasks would settle it."
+    )
     assert "fewer than 6 independent tasks" in found.notes[0]
 
 
@@ -67,13 +56,28 @@ def test_groups_repeats_and_copies_are_not_independent(templates, tasks, repeats
 
 def test_every_template_meets_every_model(templates):
     found = compare(numbered_tasks(12), templates, [needs_a_hint, Recording(lambda _: "Final Answer: none")])
+    assert found.baseline == "plain on needs_a_hint" and {pair.a for pair in found.pairs} == {found.baseline}
     assert [each.name for each in found.templates][1:3] == ["hinted on needs_a_hint", "plain on recording"]
-    assert len(found.pairs) == 6 and found.pairs[0].p_value == 6 * 2 / 2**9
-    assert found.verdict == "hinted on needs_a_hint is better than each of the other 3."
+    assert [pair.p_value for pair in found.pairs] == [3 * 2 / 2**9, 2 * 2 / 2**3, 2 * 2 / 2**3]
+    assert found.verdict == "hinted on needs_a_hint is better than plain on needs_a_hint."
+
+
+def test_all_pairs_on_request(templates):
+    models = [needs_a_hint, Recording(lambda _: "Final Answer: none")]
+    found = compare(numbered_tasks(12), templates, models, all_pairs=True)
+    assert found.baseline is None and len(found.pairs) == 6 and found.pairs[0].p_value == 4 * 2 / 2**9
+
+
+def test_too_few_groups_still_name_the_leader(templates, tmp_path):
+    (tmp_path / "also.j2").write_text(f"{HINT} Please.\nQuestion: {{{{ question }}}}")
+    tasks = [{**task, "group": n // 6} for n, task in enumerate(numbered_tasks(36))]
+    found = compare(tasks, [templates[1], tmp_path / "also.j2", templates[0]], needs_a_hint)
+    assert "hinted is 75 points ahead of plain on these tasks, and about 1 more group would settle it" in found.verdict
 
 
 def test_no_templates_means_all():
-    assert [each.name for each in compare(numbered_tasks(1), model=needs_a_hint).templates] == template_names()
+    found = compare(numbered_tasks(1), model=needs_a_hint)
+    assert sorted(each.name for each in found.templates) == template_names() and found.baseline == "classic"
 
 
 def test_files_with_one_stem_stay_apart(tmp_path):
@@ -92,7 +96,7 @@ def test_files_with_one_stem_stay_apart(tmp_path):
         ({"repeats": 0}, "repeats must be 1 or more"),
         ({"fallbacks": [needs_a_hint]}, "no fallbacks"),
         ({"scorer": "number"}, "task #1.*not one number"),
-        ({"depends_on": ["missing.csv"]}, "no such file"),
+        ({"max_steps": 0}, "max_steps must be above 0"),
     ],
 )
 def test_bad_input_is_refused_before_any_run(keywords, message):
@@ -189,60 +193,6 @@ def test_a_dead_model_is_an_error_and_soon(templates, count):
     assert len(model.requests) <= 20
 
 
-def test_an_interrupted_comparison_goes_on(templates, tmp_path):
-    def interrupt(done, total):
-        if done == 5:
-            raise KeyboardInterrupt
-
-    model, seen = Recording(), []
-    with pytest.raises(KeyboardInterrupt):
-        compare(numbered_tasks(4), templates, model, out=tmp_path, progress=interrupt)
-    found = compare(numbered_tasks(4), templates, model, out=tmp_path, progress=lambda *both: seen.append(both))
-    assert seen == [(5, 8), (6, 8), (7, 8), (8, 8)] and len(model.requests) == 8
-    assert json.loads((tmp_path / "summary.json").read_text()) == found.to_dict()
-
-
-def test_only_what_changed_is_run_again(templates, tmp_path):
-    def new_runs(tasks=None, **keywords):
-        model = Recording()
-        model.name = keywords.pop("name", model.name)
-        compare(tasks or numbered_tasks(3), templates, model, out=tmp_path, redraws=0, **keywords)
-        return len(model.requests)
-
-    assert (new_runs(), new_runs(temperature=0), new_runs(prices={"recording": (1, 1)})) == (6, 0, 0)
-    assert new_runs(numbered_tasks(4)[::-1]) == 2
-    assert new_runs([{"question": "Now say item0.", "answer": 0}]) == 2
-    assert new_runs(repeats=2) == 6
-    for change in ({"seed": 1}, {"repair": False}, {"instructions": "Hi."}, {"tools": [echo]}, {"name": "other"}):
-        assert new_runs(**change) == 6
-    assert new_runs(tools_version="2") == 6
-    templates[0].write_text("Please. {{ question }}")
-    assert new_runs() == 3
-
-
-def test_a_new_scorer_scores_the_stored_runs(templates, tmp_path):
-    compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path)
-    with pytest.raises(ValueError, match="True or False"):
-        compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=lambda reply, answer: 0.2)
-    found = compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=str.endswith)
-    assert (found.reused, found.templates[0].solved, found.record["scorer"]) == (8, 4, "endswith")
-
-
-def test_a_newer_store_is_refused(templates, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "runs.sqlite")) as database:
-        database.execute("PRAGMA user_version = 99")
-    with pytest.raises(ValueError, match=r"format 99.*upgrade"):
-        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path)
-
-
-def test_two_comparisons_cannot_share_a_folder(templates, tmp_path):
-    def second(done, total):
-        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path)
-
-    with pytest.raises(ValueError, match="Another comparison is running"):
-        compare(numbered_tasks(1), templates, needs_a_hint, out=tmp_path, progress=second)
-
-
 def test_workers_run_at_once(templates):
     together = threading.Barrier(4, timeout=20)
 
@@ -260,3 +210,27 @@ def test_a_process_pool(templates):
         lock = threading.Lock()
         with pytest.raises(ValueError, match="can't be sent to another process"):
             compare(numbered_tasks(1), templates, lambda prompt: str(lock), executor=pool)
+
+
+def test_no_tool_starts_after_an_interrupt(templates):
+    asked, interrupted, started = threading.Barrier(3, timeout=20), threading.Event(), []
+
+    class Waiting(Recording):
+        def stream(self, request):
+            asked.wait()
+            if not number_asked(request.prompt.text()):
+                raise KeyboardInterrupt
+            interrupted.wait(0.5)
+            yield Chunk(" So.\nAction: note\nAction Input: Say", finish="stop")
+
+    def note(text: str) -> str:
+        """Sends a note."""
+        started.append(text)
+
+    with pytest.raises(KeyboardInterrupt):
+        compare(numbered_tasks(3), templates, Waiting(), [note], workers=3)
+    interrupted.set()
+    for thread in threading.enumerate():
+        if thread.name == "react-engine-run":
+            thread.join(20)
+    assert not started

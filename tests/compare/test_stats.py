@@ -1,9 +1,8 @@
 import random
-from itertools import combinations
 
 import pytest
 
-from react_engine.compare import paired_difference, rate_interval, wilson_interval
+from react_engine.compare import holm_factors, paired_difference, rate_interval, wilson_interval
 
 
 def outcomes(only_a, only_b, agreed):
@@ -91,13 +90,13 @@ def test_the_verdict_the_interval_and_the_p_value_agree():
     assert 20 < clear < 130
 
 
-@pytest.mark.parametrize("sizes, count", [([1] * 36, 2), ([1] * 24, 3), ([3] * 12, 2), ([6] * 8, 2)])
+@pytest.mark.parametrize("sizes, count", [([1] * 36, 2), ([1] * 60, 7), ([3] * 20, 3), ([6] * 8, 2)])
 def test_equal_templates_are_called_different_at_most_one_time_in_twenty(sizes, count):
     chance, trials, alarms = random.Random(2), 250, 0
     for _ in range(trials):
         sides, groups = clustered(chance, sizes, count)
-        couples = list(combinations(sides, 2))
-        alarms += any(paired_difference(a, b, groups, pairs=len(couples)).clear for a, b in couples)
+        p_values = [paired_difference(sides[0], other, groups).p_value for other in sides[1:]]
+        alarms += any(p * factor < 0.05 for p, factor in zip(p_values, holm_factors(p_values), strict=True))
     assert alarms <= 0.05 * trials
 
 
@@ -106,3 +105,17 @@ def test_intervals_cover_the_true_gap_with_few_groups():
     samples = (clustered(chance, [6] * 6, lift=0.3) for _ in range(200))
     found = [paired_difference(*sides, groups) for sides, groups in samples]
     assert sum(each.low <= 0.3 <= each.high for each in found) >= 190
+
+
+def test_holms_correction_steps_down_and_keeps_the_order():
+    p_values = [0.04, 0.01, 0.03, 0.005]
+    corrected = [p * factor for p, factor in zip(p_values, holm_factors(p_values), strict=True)]
+    assert corrected == pytest.approx([0.06, 0.03, 0.06, 0.02])
+
+
+@pytest.mark.parametrize("only_a, only_b, agreed", [(0, 3, 27), (3, 7, 20), (1, 5, 4), (8, 14, 78)])
+def test_the_tasks_said_to_be_needed_settle_it_about_four_times_in_five(only_a, only_b, agreed):
+    chance, a_and_b = random.Random(4), list(zip(*outcomes(only_a, only_b, agreed), strict=True))
+    size = len(a_and_b) + paired_difference(*outcomes(only_a, only_b, agreed)).more_needed
+    settled = sum(paired_difference(*zip(*chance.choices(a_and_b, k=size), strict=True)).clear for _ in range(100))
+    assert 70 <= settled <= 92

@@ -1,4 +1,7 @@
 import json
+import re
+import stat
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -47,6 +50,63 @@ def test_a_teacher_writes_short_examples_and_the_gain_is_on_tasks_held_out(tmp_p
     assert [len(example.steps) for example in examples] == [1] * 6
     assert examples[0].steps[0].observation == get_code(examples[0].steps[0].input)
     assert Agent(student, [get_code], template=tuning.path).run("Code of door30?").answer == "7901"
+
+
+def copier(prompt):
+    """Uses no tool, and repeats the answer of an example about the same door."""
+    examples, _, live = prompt.rpartition("Question: Code of ")
+    known = re.search(rf"Code of {live.partition('?')[0]}\?.*?Final Answer: (\d+)", examples, re.S)
+    return " Hm.\n" * prompt.endswith("Thought:") + f"Final Answer: {known[1] if known else 'none'}"
+
+
+GROUPED = [
+    {**task, "question": task["question"] + " Please." * times, "group": task["answer"]}
+    for task in TASKS[:6]
+    for times in range(4)
+]
+
+
+@pytest.mark.parametrize("tasks, held_out, count", [(GROUPED, None, 8), (GROUPED[:16:4], GROUPED, 8)])
+def test_a_model_that_only_copies_gains_nothing(tmp_path, tasks, held_out, count):
+    tuning = tune(tasks, copier, [get_code], teacher=teacher, held_out=held_out, out=tmp_path / "t.j2", candidates=1)
+    assert (tuning.held_out, tuning.gain.clusters, tuning.after) == (count, 2, 0)
+    assert tuning.verdict.startswith("No gain")
+
+
+@pytest.mark.parametrize("held_out, spoilt", [(None, "door"), (TASKS[10:12], "door1")])
+def test_a_template_that_does_worse_is_not_written(tmp_path, held_out, spoilt):
+    def spoilt_by_examples(prompt):
+        examples, _, live = prompt.rpartition("Question: Code of ")
+        if "Action: get_code" in examples and live.startswith(spoilt):
+            return " Hm.\n" * prompt.endswith("Thought:") + "Final Answer: 1"
+        return student(f"Action: get_code {prompt}")
+
+    tuning = tune(TASKS[2:5], spoilt_by_examples, [get_code], held_out=held_out, out=tmp_path / "t.j2", candidates=2)
+    assert tuning.path is None and not (tmp_path / "t.j2").exists()
+    assert tuning.verdict.startswith("No gain, so nothing was written: 0 of ")
+
+
+def test_no_example_has_a_thought_that_names_another_tool(tmp_path):
+    def open_door(door: str) -> str:
+        """Open a door."""
+
+    def muddled(prompt):
+        thought = "I use open_door." if "door0?" in prompt.rpartition("Question")[2] else "I use get_code."
+        return teacher(prompt).replace("Hm.", thought)
+
+    def thinker(prompt):
+        return student(prompt) if prompt.endswith("Thought:") else "Final Answer: no idea"
+
+    tuning = tune(TASKS[:3], thinker, [get_code, open_door], teacher=muddled, out=tmp_path / "t.j2")
+    assert "I use get_code." in tuning.path.read_text() and "open_door" not in tuning.path.read_text()
+    assert stat.S_IMODE(tuning.path.stat().st_mode) == 0o600
+
+
+def test_a_template_tuned_by_the_first_release_still_works():
+    template = load_template(Path(__file__).parents[1] / "released" / "tuned.j2")
+    assert [example.answer for example in template.examples] == ["7001", "7002", "7005"]
+    assert template.examples[0].steps[0].observation == get_code("door0")
+    assert Agent(student, [get_code], template=template).run("Code of door30?").answer == "7901"
 
 
 def test_no_gain_is_said_plainly(tmp_path):

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 import regex
 
-from ..tools import import_file
+from ...tools import import_file
 
-Scorer = Callable[[str, str], bool]
+Scorer = Callable[..., bool]  # takes the reply and the answer, and `result` or `task` if it has such a parameter
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
@@ -20,6 +20,24 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 _NUMBER = regex.compile(r"(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?")
+_DECIMAL_COMMA = regex.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+),\d+")
+_ONE_LETTER = regex.compile(r"\W*([A-Za-z])[).:\]*]*")
+# A letter that names an option. "A" and "I" before a word, and small letters before one, are words themselves.
+_OPTION = regex.compile(
+    r"(?<![\w'’°.-]|\b[Nn]ot \W*)(?:[A-Za-z](?![ ]+\w)|[B-HJ-Z]|(?<=\w |\w, )A|[AI](?= (?:is|because|since)\b))"
+    r"(?![\w'’+#]|[.-]\w)"
+)
+# The rest of a clause that says what the writer could not do names its object, and claims nothing.
+_UNABLE = r"(?:could ?n[o']t|can ?n?[o']t|unable to|not able to|n't able to|failed to)"
+_NOT_DONE = regex.compile(
+    rf"(?:\b(?:I|we)(?:'m| am| are| was| were)? ?|(?:^|[.!] )(?:sorry\W+)?){_UNABLE}\b.*?(?=[.,;:!](?:\s|$)| but |$)",
+    regex.I | regex.M,
+)
+_NOT_KNOWN = regex.compile(
+    rf"{_UNABLE}\b|\b(?:unknown|no (?:such|idea|information|record|data)s?)\b"
+    r"|(?:\bnot|n't) (?:know|known|found|exist|available|listed|provided|specified|have (?:access|information))\b",
+    regex.I,
+)
 _YES_OR_NO = regex.compile(r"^\W*(yes|no)\b(?! (?:idea|answer|result|information))|\b(yes|no)\W*?(?:[,.!]|$)")
 _ARTICLES = ("a", "an", "the")
 
@@ -27,7 +45,12 @@ _Token = str | Decimal
 
 
 def contains(reply: str, answer: str) -> bool:
-    """The reply holds the answer as whole words or numbers."""
+    """The reply holds the answer as whole words or numbers. A single letter must be the first option that it names."""
+    if letter := _ONE_LETTER.fullmatch(answer):
+        chosen = _OPTION.search(reply)
+        return bool(chosen and chosen[0].casefold() == letter[1].casefold())
+    if not admits_failure(answer):
+        reply = _NOT_DONE.sub(" ", reply.replace("’", "'"))
     said, wanted = _tokens(reply), _without_article(_tokens(answer))
     if wanted in (["yes"], ["no"]):  # "I have no idea" is not a no
         found = _YES_OR_NO.search(reply.casefold())
@@ -45,7 +68,7 @@ def exact(reply: str, answer: str) -> bool:
 
 def number(reply: str, answer: str) -> bool:
     """The reply's last number is the answer, or rounds to it where the answer has decimals."""
-    said, wanted = _numbers(reply), _numbers(answer)
+    said, wanted = numbers(reply), numbers(answer)
     if len(wanted) != 1:
         raise ValueError(f"the answer {answer!r} is not one number")
     places = -int(wanted[0].as_tuple().exponent)
@@ -62,6 +85,11 @@ def f1(reply: str, answer: str) -> bool:
 
 
 SCORERS: dict[str, Scorer] = {"contains": contains, "exact": exact, "number": number, "f1": f1}
+
+
+def admits_failure(reply: str) -> bool:
+    """Whether the reply says, in English, that its writer doesn't know or couldn't do something."""
+    return bool(_NOT_KNOWN.search(reply.replace("’", "'")))
 
 
 def get_scorer(scorer: str | Scorer | None = None) -> Scorer:
@@ -84,15 +112,17 @@ def get_scorer(scorer: str | Scorer | None = None) -> Scorer:
 def _tokens(text: str) -> list[_Token]:
     tokens: list[_Token] = []
     for found in _TOKEN.finditer(unicodedata.normalize("NFKC", text).casefold().replace("−", "-")):
-        figure = found["figure"]
-        if figure and _NUMBER.fullmatch(figure):
-            tokens.append(Decimal(("-" if found["sign"] else "") + figure.replace(",", "")))
+        sign, figure = "-" if found["sign"] else "", found["figure"] or ""
+        if _NUMBER.fullmatch(figure):
+            tokens.append(Decimal(sign + figure.replace(",", "")))
+        elif _DECIMAL_COMMA.fullmatch(figure):
+            tokens.append(Decimal(sign + figure.replace(".", "").replace(",", ".")))
         else:
             tokens.append(found[0])
     return tokens
 
 
-def _numbers(text: str) -> list[Decimal]:
+def numbers(text: str) -> list[Decimal]:
     return [token for token in _tokens(text) if isinstance(token, Decimal)]
 
 

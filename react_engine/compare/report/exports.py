@@ -3,19 +3,22 @@
 import csv
 import json
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-from .attempt import STEP_FORMS
-from .report import render_report
-from .results import Comparison
-from .tally import Mark, Tally
+from ..results import Comparison
+from ..runs import STEP_FORMS
+from ..scoring import Mark
+from ..tally import Tally
+from .page import render_report
 
 _COLUMNS = (
     *("name", "template", "model", "task", "group", "repeat", "seed", "question", "answer", "reply", "outcome"),
     *("status", "tool_calls", "prompt_tokens", "completion_tokens", "seconds", "cost", *STEP_FORMS, "failure"),
+    *("confidence", "reason"),
 )
 # A spreadsheet that splits at semicolons or tabs starts a cell there too. A plain negative number is no formula.
 _FORMULA_START = re.compile(r"""(\A|[;\t\r\n])(?=[ "]*[=+@-])(?!-\d+(?:\.\d+)?\Z)""")
@@ -34,24 +37,30 @@ def write_exports(folder: Path, comparison: Comparison, tally: Tally) -> None:
 
 @contextmanager
 def _replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
-        yield file
-    draft.replace(path)
+    """The file is its owner's alone, and takes the place of the last one only when it is whole."""
+    draft = None
+    try:
+        handle, draft = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
+        with open(handle, "w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
+        Path(draft).replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        if draft:
+            Path(draft).unlink(missing_ok=True)
 
 
 def _rows(tally: Tally) -> Iterator[tuple[Any, ...]]:
     plan = tally.plan
     for job in plan.jobs():
         candidate, task, run = plan.candidates[job.candidate], plan.tasks[job.task], tally.store.get(plan.key(job))
-        outcome = Mark(tally.marks(job.candidate, job.task)[job.repeat]).name.lower()
-        tokens = run.prompt_tokens, run.completion_tokens
         yield (
             *(candidate.name, candidate.template, candidate.model, task.id, task.group, job.repeat + 1, run.seed),
-            *(task.question, task.answer, run.reply, outcome, run.status, run.tool_calls, *tokens),
-            *(round(run.seconds, 3), tally.cost(job.candidate, *tokens)),
+            *(task.question, task.expected, run.reply, Mark(run.mark).name.lower(), run.status, run.tool_calls),
+            *(run.prompt_tokens, run.completion_tokens, round(run.seconds, 3), run.cost),
             *(run.forms.get(form, 0) for form in STEP_FORMS),
-            run.failure,
+            *(run.failure, run.confidence, run.reason),
         )
 
 

@@ -1,43 +1,41 @@
-"""Tasks, and the files that hold them."""
+"""Reads tasks from a file or a list."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from numbers import Number
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..tools import import_file
-from ..tools.csv_rows import read_csv
-from .scorers import Scorer
+from ...tools import import_file
+from ...tools.amounts import read_amount
+from ...tools.decoding import read_text
+from ...tools.table_files import Table, read_table
+from .bfcl import bfcl_task, is_bfcl
+from .task import Task, field_name, task_from
 
+Tasks = str | PathLike[str] | Iterable[Task | Mapping[str, Any]]
+_Scored = tuple[list[Task], Callable[..., bool] | None]  # with the function `correct`, if the file defines one
 _Entry = tuple[str, Any]  # where a task stands, for messages, and its fields
 
 _FENCE_LINE = re.compile(r"^```\w*[ \t]*$", re.M)
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_DECODER = json.JSONDecoder(parse_float=str)  # 1.10 stays as it was typed
+_DECODER = json.JSONDecoder(parse_float=Decimal)  # 1.10 stays as it was typed
 
 
-@dataclass(frozen=True)
-class Task:
-    """Tasks that share a `group` are variants of one another, and count as one piece of evidence."""
-
-    question: str
-    answer: str
-    id: str = ""
-    group: str | None = None
+def read_tasks(tasks: Tasks, group_by: str | None = None) -> _Scored:
+    return load_task_file(tasks, group_by) if isinstance(tasks, str | PathLike) else (as_tasks(tasks, group_by), None)
 
 
 def load_tasks(path: str | PathLike[str], group_by: str | None = None) -> list[Task]:
-    """From JSON Lines, JSON, CSV, or a Python file with TASKS. `group_by` names a field to use in place of `group`."""
+    """From JSON Lines, JSON, a table, or a Python file with TASKS. `group_by` names a field in place of `group`."""
     return load_task_file(path, group_by)[0]
 
 
-def load_task_file(path: str | PathLike[str], group_by: str | None = None) -> tuple[list[Task], Scorer | None]:
+def load_task_file(path: str | PathLike[str], group_by: str | None = None) -> _Scored:
     """The tasks, and the function `correct` if the file defines one. Raises ValueError, with the line and cause."""
-    file, scorer = Path(path), None
+    file, scorer, answers = Path(path), None, {}
     if not file.is_file():
         raise ValueError(f"{path}: no such file")
     match file.suffix.lower():
@@ -47,42 +45,54 @@ def load_task_file(path: str | PathLike[str], group_by: str | None = None) -> tu
                 raise ValueError(f'{path} has no TASKS list: add one, as in [{{"question": "...", "answer": "..."}}]')
             entries = _numbered(module.TASKS, f"{path}, task")
             scorer = getattr(module, "correct", None)
-        case ".csv" | ".tsv":
-            entries = _csv_entries(file)
+        case ".csv" | ".tsv" | ".txt" | ".xlsx" | ".xlsm":
+            entries = _table_entries(file)
         case ".json" | ".jsonl" | ".ndjson":
-            entries = _json_entries(file)
+            entries, answers = _json_entries(file), _bfcl_answers(file.parent / "possible_answer" / file.name)
         case _:
-            raise ValueError(f"{path}: a task file's name ends in .jsonl, .json, .csv, .tsv or .py")
-    return _checked(entries, str(path), group_by), scorer if callable(scorer) else None
+            raise ValueError(f"{path}: a task file's name ends in .jsonl, .json, .csv, .tsv, .txt, .xlsx or .py")
+    return _checked(entries, str(path), group_by, answers), scorer if callable(scorer) else None
 
 
 def as_tasks(items: Iterable[Task | Mapping[str, Any]], group_by: str | None = None) -> list[Task]:
     """Checks each task, and numbers those that have no id."""
-    return _checked(_numbered(items, "task"), "the list", group_by)
+    return _checked(_numbered(items, "task"), "the list", group_by, {})
 
 
 def _numbered(items: Iterable[Any], word: str) -> Iterator[_Entry]:
     return ((f"{word} {number}", item) for number, item in enumerate(items, 1))
 
 
-def _csv_entries(file: Path) -> Iterator[_Entry]:
-    table = read_csv(file, header_has=("question", "answer"))
-    names = [name.casefold() for name in table.columns]
-    for name in ("question", "answer"):
-        if names.count(name) != 1:
+def _table_entries(file: Path) -> Iterator[_Entry]:
+    table = read_table(file, header_has=("question", "answer"))
+    names = list(map(field_name, table.columns))
+    for name in ("question", "answer", "calls"):
+        if names.count(name) > 1 or (name not in names and (name == "question" or not {"answer", "calls"} & {*names})):
             count = "more than one" if name in names else "no"
             raise ValueError(f"{file}: the header has {count} column {name!r}; it reads: {', '.join(table.columns)}")
     for row in table.rows:
-        if row.cells != table.columns:  # files that were joined repeat the header
-            yield f"{file}, line {row.line}", dict(zip(names, row.cells, strict=True))
+        place, fields = f"{file}, line {row.line}", dict(zip(names, row.cells, strict=True))
+        if "answer" in fields:
+            fields["answer"] = _with_a_point(fields["answer"], table, place)
+        yield place, fields
+
+
+def _with_a_point(answer: str, table: Table, place: str) -> str:
+    """Rewrites a number that the table writes with a decimal comma, and refuses one that could be read either way."""
+    by_point, by_comma = read_amount(answer, "."), read_amount(answer, ",")
+    if not by_comma or by_comma == by_point:
+        return answer
+    if table.decimal_mark == ",":
+        return f"{by_comma.value:.15g} {by_comma.unit}".strip()
+    if by_point and not table.decimal_mark and ("," in answer or table.separator == ";"):
+        less, more = sorted((by_point.value, by_comma.value), key=abs)
+        raise ValueError(f"{place}: the answer {answer} may mean {more:.0f} or {less:.4f}; write one of those")
+    return answer
 
 
 def _json_entries(file: Path) -> Iterator[_Entry]:
     """Objects one after another or in a list, whichever the file's name promises."""
-    try:
-        text = _FENCE_LINE.sub("", file.read_text("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError(f"{file} is not UTF-8 text: save it as UTF-8") from None
+    text = _FENCE_LINE.sub("", read_text(file))
     position, counted, line, in_list = 0, 0, 1, False
     while (position := _BETWEEN_VALUES.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         if text[position] == ("]" if in_list else "["):
@@ -107,18 +117,27 @@ def _json_entries(file: Path) -> Iterator[_Entry]:
 
 def _wrapped_list(value: Any) -> list[Any] | None:
     """The list in {"tasks": [...]}, under any name."""
-    if not isinstance(value, dict) or "question" in map(_field_name, value):
+    if not isinstance(value, dict) or {"question", "ground_truth", "calls"} & set(map(field_name, value)):
         return None
     lists = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
     return lists[0] if len(lists) == 1 else None
 
 
-def _checked(entries: Iterable[_Entry], source: str, group_by: str | None) -> list[Task]:
+def _bfcl_answers(file: Path) -> dict[str, Any]:
+    entries = (entry for _, entry in _json_entries(file) if isinstance(entry, dict)) if file.is_file() else ()
+    return {str(entry.get("id")): entry.get("ground_truth") for entry in entries}
+
+
+def _checked(entries: Iterable[_Entry], source: str, group_by: str | None, answers: Mapping[str, Any]) -> list[Task]:
     tasks: list[Task] = []
     ids: set[str] = set()
+    group = field_name(group_by or "group")
     for place, item in entries:
         try:
-            task = _task(item, f"#{len(tasks) + 1}", _field_name(group_by or "group"))
+            if is_bfcl(item):
+                task = task_from(bfcl_task(item, answers, group), f"#{len(tasks) + 1}", "group")
+            else:
+                task = task_from(item, f"#{len(tasks) + 1}", group)
         except ValueError as error:
             raise ValueError(f"{place}: {error}") from None
         if task.id in ids:
@@ -130,29 +149,3 @@ def _checked(entries: Iterable[_Entry], source: str, group_by: str | None) -> li
     if group_by and not any(task.group for task in tasks):
         raise ValueError(f"no task in {source} has a field {group_by!r} to group by")
     return tasks
-
-
-def _task(item: Any, default_id: str, group_by: str) -> Task:
-    given = vars(item) if isinstance(item, Task) else item
-    if not isinstance(given, Mapping):
-        raise ValueError(f"a task is an object with a question and an answer, not {item!r:.60}")
-    fields = {_field_name(name): value for name, value in given.items()}
-    question, answer, id, group = (_text(fields.get(name), name) for name in ("question", "answer", "id", group_by))
-    for name, text in (("question", question), ("answer", answer)):
-        if name not in fields:
-            raise ValueError(f"the task has no {name!r}; its fields are: {', '.join(fields) or 'none'}")
-        if not text:
-            raise ValueError(f"the {name} is empty")
-    return Task(question, answer, id or default_id, group or None)
-
-
-def _field_name(name: Any) -> str:
-    return str(name).strip().casefold()
-
-
-def _text(value: Any, name: str) -> str:
-    if value is None or value != value:  # pandas writes an empty cell as NaN
-        return ""
-    if not isinstance(value, str | Number):
-        raise ValueError(f"the {name} must be text or a number, not {value!r:.60}")
-    return str(value).replace("\xa0", " ").replace("\0", "").strip()

@@ -2,8 +2,8 @@
 // Text from tasks, tools and models enters the page only through `element`, as text nodes.
 
 const ROWS_AT_A_TIME = 50;
-const OUTCOMES = ["Solved", "Wrong", "No answer", "Server failed"];
-const LABELS = { model: "Model", result: "Tool", error: "Tool failed", correction: "Asked again", note: "Note", reply: "Answer" };
+const OUTCOMES = ["Right", "Wrong", "Declined", "Server failed"];
+const LABELS = { model: "Model", result: "Tool", error: "Tool failed", correction: "Asked again", note: "Note", reply: "Answer", reason: "Calls" };
 
 const $ = (id) => document.getElementById(id);
 const read = (id) => $(id) && JSON.parse($(id).textContent);
@@ -79,9 +79,11 @@ function transcript(column, code, run) {
     article.append(element("p", "dim", "Left out, to keep this file small. The transcript is in runs.sqlite."));
     return article;
   }
-  const [status, reply, failure, tokens, seconds, lines] = run;
-  const ending = status === "answered" ? "" : page.statuses[status];
-  article.append(element("p", "dim", failure || `${tokens.toLocaleString("en")} tokens, ${seconds} s. ${ending}`));
+  const [status, reply, failure, tokens, seconds, lines, reason, confidence] = run;
+  const ending = ["answered", "tool_call"].includes(status) ? "" : page.statuses[status];
+  const sure = confidence === null ? "" : `, confidence ${confidence.toFixed(2)}`;
+  article.append(element("p", "dim", failure || `${tokens.toLocaleString("en")} tokens, ${seconds} s${sure}. ${ending}`));
+  if (reason) article.append(line(["reason", reason, ""]));
   article.append(...lines.map(line), ...(reply === null ? [] : [line(["reply", reply, ""])]));
   return article;
 }

@@ -10,10 +10,11 @@ from typing import Any
 import jinja2
 from jinja2.utils import htmlsafe_json_dumps
 
-from ..agent import STATUSES
-from .plan import Job
-from .results import Comparison, Standing, figure, p_text, points
-from .tally import Mark, Tally
+from ...agent import STATUSES
+from ..results import Comparison, Standing, figure, p_text, points, settling
+from ..runs import Job
+from ..scoring import Mark
+from ..tally import Tally
 
 TRANSCRIPT_BUDGET = 40_000_000  # characters
 _TASKS_IN_A_BLOCK = 50  # the page parses a block of transcripts only when one of them is opened
@@ -44,14 +45,13 @@ def render_report(comparison: Comparison, tally: Tally) -> Iterator[str]:
     ticks = _token_ticks(ranked)
     ranks = {standing.name: rank for rank, standing in enumerate(ranked, 1)}
     pairs = sorted(comparison.pairs, key=lambda pair: sorted((ranks[pair.a], ranks[pair.b])))
-    unfolded = len(pairs) if len(pairs) <= 6 else len(ranked) - 1  # of many, the leader's
     return environment.get_template("report.j2").generate(
         comparison=comparison,
         record=comparison.record,
         ranked=ranked,
         ranks=ranks,
-        leading_pairs=pairs[:unfolded],
-        other_pairs=pairs[unfolded:],
+        pairs=pairs,
+        settling=settling,
         ticks=ticks,
         dots=_dots(ranked, ticks[-1]),
         page={"names": [each.name for each in ranked], "statuses": STATUSES, "block": _TASKS_IN_A_BLOCK},
@@ -79,14 +79,23 @@ def _interest(tally: Tally, task: int) -> float:
 def _row(tally: Tally, position: int, columns: Sequence[int]) -> list[Any]:
     task = tally.plan.tasks[position]
     marks = ["".join(map(str, tally.marks(candidate, position))) for candidate in columns]
-    return [task.id, task.group, task.question, task.answer, marks, len(set(_shares(tally, position))) > 1]
+    return [task.id, task.group, task.question, task.expected, marks, len(set(_shares(tally, position))) > 1]
 
 
 def _transcript_blocks(tally: Tally, order: Sequence[int], columns: Sequence[int]) -> Iterator[str]:
     def shown(job: Job) -> list[Any]:
         run = tally.store.get(tally.plan.key(job))
         tokens = run.prompt_tokens + run.completion_tokens
-        return [run.status, run.reply, run.failure, tokens, round(run.seconds, 1), run.transcript]
+        return [
+            run.status,
+            run.reply,
+            run.failure,
+            tokens,
+            round(run.seconds, 1),
+            run.transcript,
+            run.reason,
+            run.confidence,
+        ]
 
     repeats, left = range(tally.plan.repeats), TRANSCRIPT_BUDGET
     for start in range(0, len(order), _TASKS_IN_A_BLOCK):
