@@ -3,12 +3,14 @@
 from .checking import ArgumentError, Problem
 from .definition import Tool, ToolExample, tool
 from .loading import import_file, load_tools
+from .outputs import OutputType
 from .sources import as_tools
 from .toolbox import Outcome, Toolbox
 
 __all__ = [
     "ArgumentError",
     "Outcome",
+    "OutputType",
     "Problem",
     "Tool",
     "ToolExample",

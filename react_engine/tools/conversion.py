@@ -7,9 +7,11 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
+OPTIONAL_NULL = "a null for a member that may be left out"
+
 _NUMERAL = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
 _TYPES = {type(None): "null", bool: "boolean", int: "integer", str: "string", list: "array", dict: "object"}
-_WORDS = {"true": True, "yes": True, "false": False, "no": False, "null": None, "none": None}
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _LONGEST_NUMERAL = 1000
 
 
@@ -29,8 +31,15 @@ def comparable(value: Any) -> object:
     return isinstance(value, bool), value
 
 
+def is_null(value: Any) -> bool:
+    """Whether the value is null, or a string that spells it as JSON or Python does."""
+    return value is None or (isinstance(value, str) and value.strip().lower() in ("null", "none"))
+
+
 def convert(value: Any, types: Sequence[str], item_type: object = None) -> Any:
     """The value as the first of `types` that keeps its meaning, or unchanged if none does."""
+    if "null" in types and is_null(value):
+        return None
     for name in types:
         try:
             converted = _to_array(value, item_type) if name == "array" else _CONVERTERS[name](value)
@@ -96,6 +105,5 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "number": _to_number,
     "string": _to_string,
     "boolean": _from_word,
-    "null": _from_word,
     "object": _to_object,
 }

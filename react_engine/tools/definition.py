@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, overload
 
-from .checking import ArgumentError, Problem, Schema, fit
-from .conversion import convert, json_type
+from .checking import ArgumentError, Problem, fit
+from .conversion import is_null, json_type
 from .functions import Caller, Function, documentation_of, makes_coroutine, name_of, schema_from_signature
+from .references import ANNOTATIONS, Schema
 from .results import result_text
 from .schemas import vetted
 
@@ -16,6 +17,7 @@ Input = str | dict[str, Any] | list[Any] | None
 
 _NAME = re.compile(r"\w[\w./-]*(?: [\w./-]+)*")
 _LONGEST_NAME = 128
+_PLAIN_TYPES = {"string": str, "integer": int, "number": int, "boolean": bool}
 _OPENING_KEYWORDS = ("additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if")
 
 
@@ -61,7 +63,9 @@ class Tool:
             if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
                 raise ValueError(f"tool {self.name!r}: {option} must be a positive number of seconds, or None")
         try:
-            object.__setattr__(self, "parameters", vetted(self.parameters))
+            object.__setattr__(self, "parameters", {"type": "object", "properties": {}, **vetted(self.parameters)})
+            if self.parameters["type"] != "object":
+                raise ValueError('it must have "type": "object"')
         except ValueError as error:
             raise ValueError(f"tool {self.name!r} has a bad schema: {error}") from None
         object.__setattr__(self, "examples", tuple(self._checked_example(example) for example in self.examples))
@@ -100,11 +104,21 @@ class Tool:
             raise ArgumentError((Problem("unexpected", "", names, input),))
         else:
             arguments = {}
+        if self._is_plainly_valid(arguments):
+            return dict(arguments)
         bound: dict[str, Any] = fit(arguments, self._schema)
         return bound
 
     def with_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Bound arguments in a form that is the same for equal calls: with defaults, sorted names, and 1 for 1.0."""
+        if self.function is not None:
+            # A default that the schema doesn't show, such as a dict of headers, stays out of sight here too.
+            shown = _defaults(self.parameters)
+            arguments = {
+                name: value
+                for name, value in arguments.items()
+                if shown.get(name) is not None or not self._caller.is_default(name, value)
+            }
         filled: dict[str, Any] = _normal(arguments, self.parameters)
         return filled
 
@@ -131,6 +145,24 @@ class Tool:
         properties = properties | {name: True for name in self.parameters.get("required", ()) if name not in properties}
         return {**self.parameters, "properties": properties, "additionalProperties": False}
 
+    @cached_property
+    def _plain_types(self) -> dict[str, type] | None:
+        """The Python type of each parameter that has no other rule, or None if the object as a whole has rules."""
+        if self._schema.keys() - ANNOTATIONS - {"type", "properties", "required", "additionalProperties"}:
+            return None
+        return {
+            name: _PLAIN_TYPES[part["type"]]
+            for name, part in self.parameters["properties"].items()
+            if isinstance(part, dict) and part.keys() - ANNOTATIONS == {"type"} and str(part["type"]) in _PLAIN_TYPES
+        }
+
+    def _is_plainly_valid(self, arguments: dict[str, Any]) -> bool:
+        """Most calls are a few strings and integers, for which jsonschema would take a tenth of the step's time."""
+        types = self._plain_types
+        if types is None or any(type(value) is not types.get(name) for name, value in arguments.items()):
+            return False
+        return all(name in arguments for name in self.parameters.get("required", ()))
+
     def _checked_example(self, given: Any) -> ToolExample:
         try:
             example = given if isinstance(given, ToolExample) else ToolExample(**given)
@@ -148,18 +180,23 @@ class Tool:
 
 def _says_something(input: Input) -> bool:
     """Whether the input is more than a null or empty brackets."""
-    return convert(input, ["null"]) is not None and any(map(str.isalnum, str(input)))
+    return not is_null(input) and any(map(str.isalnum, str(input)))
+
+
+def _defaults(schema: Schema) -> dict[str, Any]:
+    return {name: part.get("default") for name, part in schema.get("properties", {}).items() if isinstance(part, dict)}
 
 
 def _normal(value: Any, schema: Any) -> Any:
+    if not isinstance(value, dict | list):
+        return int(value) if json_type(value) == "integer" else value
     schema = schema if isinstance(schema, dict) else {}
+    if len(branches := [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]) == 1:
+        return _normal(value, branches[0])
     if isinstance(value, list):
         return [_normal(item, schema.get("items")) for item in value]
-    if not isinstance(value, dict):
-        return int(value) if json_type(value) == "integer" else value
     parts = schema.get("properties", {})
-    defaults = {name: part.get("default") for name, part in parts.items() if isinstance(part, dict)}
-    return {name: _normal(item, parts.get(name)) for name, item in sorted((defaults | value).items())}
+    return {name: _normal(item, parts.get(name)) for name, item in sorted((_defaults(schema) | value).items())}
 
 
 @overload

@@ -4,10 +4,10 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .checking import Schema
 from .definition import Tool
 from .docstrings import split_docstring
 from .functions import TwoForms
+from .references import Schema
 
 
 def is_langchain_tool(item: Any) -> bool:

@@ -1,144 +1,166 @@
-"""Type hints as JSON Schema."""
+"""Type hints as JSON Schema, and JSON as the values that they name. Imported on use, since pydantic is slow to load."""
 
 import dataclasses
 import datetime
 import inspect
+import json
 import types
 from collections import abc
-from decimal import Decimal
 from enum import Enum
-from pathlib import Path
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
-from uuid import UUID
+from functools import cached_property, partial
+from inspect import Parameter
+from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
-from .checking import Schema
-from .conversion import json_type
+from pydantic import AfterValidator, BeforeValidator, Field, PydanticUserError, TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core import SchemaError
+from typing_extensions import NotRequired, Required, TypedDict, get_type_hints, is_typeddict
 
-_PLAIN = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
-_SCALARS: dict[type, Schema] = {
-    datetime.datetime: {"type": "string", "format": "date-time"},
-    datetime.date: {"type": "string", "format": "date"},
-    datetime.time: {"type": "string", "format": "time"},
-    Decimal: {"type": "number"},
-    Path: {"type": "string"},
-    UUID: {"type": "string", "format": "uuid"},
-}
-ARRAYS = (list, tuple, set, frozenset, abc.Sequence, abc.MutableSequence, abc.Set, abc.Collection, abc.Iterable)
-MAPPINGS = (dict, abc.Mapping, abc.MutableMapping)
-UNIONS = (Union, types.UnionType)
-# Attributes of the markers that `annotated_types` and pydantic's Field put in Annotated.
-_MARKERS = {
-    "description": "description",
-    "ge": "minimum",
-    "le": "maximum",
-    "gt": "exclusiveMinimum",
-    "lt": "exclusiveMaximum",
-    "multiple_of": "multipleOf",
-    "pattern": "pattern",
-    "min_length": "minLength",
-    "max_length": "maxLength",
-}
+from .checking import ArgumentError, Problem, path_text
+from .references import Schema
 
 
-def schema_of(hint: Any, definitions: Schema, enclosing: tuple[type, ...] = ()) -> Schema:
-    """The schema of a hint. What pydantic models refer to is added to `definitions`, the root's `$defs`."""
+class Shape:
+    """A type hint, or the parameters of a function as one object."""
 
-    def inner(part: Any) -> Schema:
-        return schema_of(part, definitions, enclosing)
+    def __init__(self, hint: Any | dict[str, Parameter]) -> None:
+        self._hint = hint
+        # Classes' hints are kept, since in another process the names in a string annotation may be gone.
+        self._fields: dict[type, dict[str, Any]] = {}
+        self.schema: Schema
+        try:
+            self.schema = self._adapter.json_schema(schema_generator=_BriefSchema)
+        except (PydanticUserError, SchemaError, NameError, TypeError) as error:
+            cause = str(error).partition("\n")[0].partition(". Set ")[0]
+            raise ValueError(f"a model can't write it as JSON ({cause})") from None
 
-    hint = unwrapped(hint)
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if origin is Annotated:
-        return _annotated(inner(arguments[0]), arguments[1:])
-    if origin in UNIONS:
-        return {"anyOf": [inner(part) for part in arguments]}
-    if origin is Literal:
-        return _choices([plain_value(choice) for choice in arguments])
-    if origin is Any or origin is object or not isinstance(origin, type):
-        return {}
-    if origin in _PLAIN:
-        return {"type": _PLAIN[origin]}
-    if origin in _SCALARS:
-        return dict(_SCALARS[origin])
-    if issubclass(origin, Enum):
-        return _choices([member.value for member in origin])
-    if origin is tuple and arguments and arguments[-1] is not ...:
-        size = len(arguments)
-        return {"type": "array", "prefixItems": [inner(part) for part in arguments], "minItems": size, "maxItems": size}
-    if origin in ARRAYS:
-        return {"type": "array", "items": inner(arguments[0])} if arguments else {"type": "array"}
-    if origin in MAPPINGS:
-        return {"type": "object", "additionalProperties": inner(arguments[1])} if arguments else {"type": "object"}
-    if hasattr(origin, "model_json_schema"):
-        schema: Schema = origin.model_json_schema()
-        definitions.update(schema.pop("$defs", {}))
-        return schema
-    if is_record(origin):
-        return {"type": "object"} if origin in enclosing else _record(origin, definitions, (*enclosing, origin))
-    raise ValueError(f"a model can't write a {origin.__name__} as JSON")
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_adapter"}
 
+    def value(self, data: Any) -> Any:
+        """JSON data as the Python value, with pydantic's validators run. Raises ArgumentError."""
+        try:
+            return self._adapter.validate_json(json.dumps(data))
+        except ValidationError as failure:
+            problems = (
+                Problem("constraint", path_text(error["loc"]), f"rule: {error['msg'].removeprefix('Value error, ')}")
+                for error in failure.errors()
+            )
+            raise ArgumentError(tuple(problems)) from None
 
-def plain_value(value: Any) -> Any:
-    return value.value if isinstance(value, Enum) else value
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        if not isinstance(self._hint, dict):
+            return TypeAdapter(self._prepared(self._hint, {}))
+        record = _record("Arguments", extra="allow")
+        record.__annotations__ = {name: self._member(p.annotation, p.default, {}) for name, p in self._hint.items()}
+        return TypeAdapter(record)
 
+    def _prepared(self, hint: Any, records: dict[type, Any]) -> Any:
+        """The hint, with what pydantic would refuse, ignore or misread put in its terms."""
+        origin, arguments = get_origin(hint), get_args(hint)
+        if origin is Annotated:
+            return Annotated[(self._prepared(arguments[0], records), *map(_marker, arguments[1:]))]
+        if origin is Literal:
+            choices = {each.value if isinstance(each, Enum) else each: each for each in arguments}
+            has_members = any(isinstance(each, Enum) for each in arguments)
+            return Annotated[Literal[tuple(choices)], AfterValidator(lambda key: choices[key])] if has_members else hint
+        if hint in (datetime.date, datetime.datetime):  # pydantic reads "2031" as seconds since 1970.
+            return Annotated[hint, BeforeValidator(partial(_from_iso, hint))]
+        if (origin or hint) in (abc.Iterable, abc.Collection):
+            return self._prepared(types.GenericAlias(list, arguments or Any), records)
+        if is_typeddict(hint) or (_is_plain_dataclass(hint) and origin is None):
+            return records[hint] if hint in records else self._as_record(hint, records)
+        prepared = tuple(self._prepared(each, records) for each in arguments)
+        if prepared == arguments:
+            return hint
+        if origin in (Required, NotRequired):
+            return origin[prepared[0]]
+        return Union[prepared] if origin is types.UnionType else origin[prepared]  # noqa: UP007
 
-def is_record(origin: type) -> bool:
-    return dataclasses.is_dataclass(origin) or _is_typed_dict(origin)
-
-
-def unwrapped(hint: Any) -> Any:
-    """The hint behind a NewType, a `type` alias, or a TypedDict's Required and NotRequired."""
-    if _wrapper_name(hint) in ("Required", "NotRequired", "ReadOnly"):
-        return unwrapped(get_args(hint)[0])
-    if type(hint).__name__ == "TypeAliasType":
-        return unwrapped(hint.__value__)
-    return unwrapped(hint.__supertype__) if hasattr(hint, "__supertype__") else hint
-
-
-def _wrapper_name(hint: Any) -> str:
-    return getattr(get_origin(hint), "_name", "")
-
-
-def _is_typed_dict(origin: type) -> bool:
-    return hasattr(origin, "__required_keys__")
-
-
-def field_hints(record: type) -> dict[str, Any]:
-    try:
-        return get_type_hints(record, localns={record.__name__: record}, include_extras=True)
-    except NameError as error:
-        raise ValueError(f"a field of {record.__name__} has a hint that can't be found: {error}") from None
-
-
-def _record(record: Any, definitions: Schema, enclosing: tuple[type, ...]) -> Schema:
-    hints = field_hints(record)
-    if _is_typed_dict(record):
-        # `__required_keys__` overlooks Required and NotRequired in string annotations.
-        marks = {name: _wrapper_name(hint) for name, hint in hints.items()}
-        assumed = record.__required_keys__
-        required = [n for n, mark in marks.items() if mark == "Required" or (n in assumed and mark != "NotRequired")]
-    else:
-        parameters = inspect.signature(record).parameters
-        hints = {name: hints.get(name, Any) for name in parameters}
-        required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
-    properties = {name: schema_of(hint, definitions, enclosing) for name, hint in hints.items()}
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-
-def _choices(values: list[Any]) -> Schema:
-    kinds = {json_type(value) for value in values}
-    return {"type": kinds.pop(), "enum": values} if len(kinds) == 1 and all(kinds) else {"enum": values}
-
-
-def _annotated(schema: Schema, markers: abc.Iterable[Any]) -> Schema:
-    for marker in markers:
-        if isinstance(marker, str):
-            schema["description"] = marker
-        elif isinstance(marker, dict):
-            schema.update(marker)
+    def _as_record(self, source: Any, records: dict[type, Any]) -> Any:
+        """A dataclass or TypedDict with its fields prepared. Before Python 3.12, pydantic refuses typing.TypedDict."""
+        if source not in self._fields:
+            self._fields[source] = get_type_hints(source, localns={source.__name__: source}, include_extras=True)
+        hints, record = self._fields[source], _record(source.__name__, extra="forbid")
+        if is_typeddict(source):
+            records[source] = record
+            defaults = {name: Parameter.empty if name in source.__required_keys__ else None for name in hints}
         else:
-            for attribute, keyword in _MARKERS.items():
-                if isinstance(value := getattr(marker, attribute, None), str | int | float):
-                    schema[keyword.replace("Length", "Items") if schema.get("type") == "array" else keyword] = value
-            _annotated(schema, getattr(marker, "metadata", ()))
-    return schema
+            records[source] = Annotated[record, AfterValidator(lambda fields: source(**fields))]
+            defaults = {name: each.default for name, each in inspect.signature(source).parameters.items()}
+        record.__annotations__ = {
+            name: self._member(hints.get(name, Any), defaults[name], records) for name in defaults
+        }
+        return records[source]
+
+    def _member(self, hint: Any, default: Any, records: dict[type, Any]) -> Any:
+        hint = self._prepared(hint.type if isinstance(hint, dataclasses.InitVar) else hint, records)
+        if get_origin(hint) in (Required, NotRequired):
+            return hint
+        if isinstance(default, FieldInfo):
+            return Required[Annotated[hint, default]]
+        shown = default.value if isinstance(default, Enum) else default
+        if type(shown) in (str, int, bool) or (type(shown) is float and abs(shown) < float("inf")):
+            hint = Annotated[hint, _Keywords({"default": shown})]
+        return Required[hint] if default is Parameter.empty else NotRequired[hint]
+
+
+class _Keywords:
+    """In Annotated, adds keywords to the schema."""
+
+    def __init__(self, keywords: Schema) -> None:
+        self._keywords = keywords
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | self._keywords
+
+
+class _BriefSchema(GenerateJsonSchema):
+    """Keeps fields in their order, and leaves out what costs tokens or refuses a value that converts without loss."""
+
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def sort(self, value: Schema, parent_key: str | None = None) -> Schema:
+        return value
+
+    def generate_inner(self, schema: Any) -> Schema:
+        made = super().generate_inner(schema)
+        for part in (made, self.definitions.get(self.json_to_defs_refs.get(made.get("$ref")), {})):  # type: ignore[arg-type]
+            part.pop("title", None)
+            part.pop("discriminator", None)  # It points into the definitions, which are inlined.
+            if "const" in part:
+                part["enum"] = [part.pop("const")]
+        return made
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def decimal_schema(self, schema: Any) -> Schema:
+        return next(each for each in super().decimal_schema(schema)["anyOf"] if each["type"] == "number")  # type: ignore[no-any-return]
+
+    def set_schema(self, schema: Any) -> Schema:
+        return self.list_schema(schema)
+
+    frozenset_schema = set_schema
+
+
+def _record(name: str, extra: str) -> Any:
+    record = cast(Any, TypedDict)(name, {}, total=False)
+    record.__pydantic_config__ = {"extra": extra, "regex_engine": "python-re"}
+    return record
+
+
+def _is_plain_dataclass(hint: Any) -> bool:
+    return dataclasses.is_dataclass(hint) and not any("pydantic" in name for name in dir(hint))
+
+
+def _marker(marker: Any) -> Any:
+    if isinstance(marker, str):
+        return Field(description=marker)
+    return _Keywords(marker) if isinstance(marker, dict) else marker
+
+
+def _from_iso(kind: Any, text: Any) -> Any:
+    return kind.fromisoformat(text.replace("Z", "+00:00")) if isinstance(text, str) else text  # 3.10 doesn't know Z.

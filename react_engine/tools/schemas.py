@@ -1,128 +1,93 @@
-"""Vet a tool's schema once, when the tool is made, so that checking arguments can rely on it."""
+"""Vet a schema once, when its tool is made, so that checking values can rely on it."""
 
 import json
-from collections.abc import Iterator
+import math
+from functools import lru_cache
 from typing import Any
 
 import regex
 
-from .checking import ArgumentError, Schema, fit, resolve
+from .references import Schema, applied_in_place, children, inlined, resolve
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 32
 MAX_PATTERN_SIZE = 20_000
 
-_TYPE = {"enum": ["string", "integer", "number", "boolean", "array", "object", "null"]}
-_NAMES = {"type": "array", "items": {"type": "string"}}
-_ONE = ("additionalProperties", "additionalItems", "items", "contains", "propertyNames", "not", "if", "then", "else")
-_MANY = ("allOf", "anyOf", "oneOf", "prefixItems")
-_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
-_COUNTS = [f"{end}{what}" for end in ("min", "max") for what in ("Length", "Items", "Properties", "Contains")]
 _UNSUPPORTED = ("$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties")
-# The form of each keyword that arguments are checked against. The schemas inside one are vetted in their turn.
-_KEYWORDS: Schema = {
-    "type": ["object", "boolean"],
-    "properties": {
-        "type": {"anyOf": [_TYPE, {"type": "array", "items": _TYPE, "minItems": 1}]},
-        "enum": {"type": "array"},
-        "required": _NAMES,
-        "uniqueItems": {"type": "boolean"},
-        "multipleOf": {"type": "number", "exclusiveMinimum": 0},
-        "dependentRequired": {"type": "object", "additionalProperties": _NAMES},
-        **{key: {"type": ["object", "boolean"]} for key in _ONE},
-        **{key: {"type": "array", "minItems": 1} for key in _MANY},
-        **{key: {"type": "object"} for key in _BY_NAME},
-        **{key: {"type": "integer", "minimum": 0} for key in _COUNTS},
-        **{key: {"type": "number"} for key in ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")},
-        **{key: {"type": "string"} for key in ("$ref", "pattern", "description")},
-        "items": {"type": ["object", "boolean", "array"]},
-        "dependencies": {"type": "object", "additionalProperties": {**_NAMES, "type": ["array", "object", "boolean"]}},
-    },
-}
 # An escape, a character class (perhaps unclosed), a counted repeat, or any other character.
 _PATTERN_PART = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*+\]?|\{(\d++)(?:,\d*+)?\}|.", regex.S)
 
 
-def vetted(parameters: object) -> Schema:
-    """A private copy of an object's schema, with `type` and `properties` filled in. Raises ValueError."""
+def vetted(schema: object) -> Schema:
+    """A private copy of a schema, with its references inlined unless they are recursive. Raises ValueError."""
+    if not isinstance(schema, dict):
+        raise ValueError(f"it must be a JSON Schema as a dict, not a {type(schema).__name__}")
     try:
-        text = json.dumps(parameters, allow_nan=False, ensure_ascii=False)
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(f"it is longer than {MAX_CHARACTERS} characters")
-        schema = json.loads(text)
+        text = json.dumps(schema, allow_nan=False, ensure_ascii=False)
     except (TypeError, RecursionError) as error:
         raise ValueError(f"it is not JSON: {error}") from None
-    if not isinstance(schema, dict) or schema.get("type", "object") != "object":
-        raise ValueError('it must be a JSON Schema with "type": "object"')
-    _check_depth(schema)
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"it is longer than {MAX_CHARACTERS} characters")
+    copy: Schema = json.loads(_vetted_text(text))
+    return copy
+
+
+@lru_cache(maxsize=512)  # A gateway's client sends the same tools with each request.
+def _vetted_text(text: str) -> str:
+    schema = json.loads(text)
+    if _is_too_deep(schema):
+        raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
     parts = _checked_parts(schema)
     _check_patterns(parts)
     heights: dict[int, int] = {}
     for part in parts:
         _chain_length(part, schema, heights, 0)
-    return {"type": "object", "properties": {}, **schema}
+    flat = inlined(schema, MAX_CHARACTERS)
+    return json.dumps(schema if _is_too_deep(flat) else flat, ensure_ascii=False)
 
 
-def _check_depth(schema: Schema) -> None:
+def _is_too_deep(schema: Schema) -> bool:
     level: list[Any] = [schema]
     for _ in range(2 * MAX_DEPTH):  # A nested object takes two levels of JSON: `properties`, and the name.
-        level = [
-            child
-            for node in level
-            for child in (node.values() if isinstance(node, dict) else node)
-            if isinstance(child, dict | list)
-        ]
-    if level:
-        raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
+        inner = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
+        level = [child for child in inner if isinstance(child, dict | list)]
+    return bool(level)
 
 
 def _checked_parts(root: Schema) -> list[Schema]:
-    """Every schema inside the root, the targets of references included, each with its keywords checked."""
+    """Every schema inside the root, the targets of references included, each checked against the meta-schema."""
+    from .validator import META_SCHEMA, Check
+
     parts: dict[int, Schema] = {}
-    waiting: list[tuple[str, Any]] = [("#", root)]
-    while waiting:
-        where, part = waiting.pop()
-        if isinstance(part, bool) or id(part) in parts:
+    references = ["#"]
+    for reference in references:
+        target = resolve(root, reference)
+        if isinstance(target, bool) or id(target) in parts:
             continue
-        try:
-            fit(part, _KEYWORDS, converting=False)
-        except ArgumentError as error:
-            problem = error.problems[0]
-            place = f"{where}/{problem.parameter}".rstrip("/")
-            raise ValueError(f"{place} is {problem.got!r:.60}; expected {problem.expected}") from None
-        if unsupported := [key for key in _UNSUPPORTED if key in part]:
-            raise ValueError(f"{where}/{unsupported[0]} is not supported")
-        parts[id(part)] = part
-        waiting += [(f"{where}/{step}", child) for step, child in _children(part)]
-        if "$ref" in part:
-            waiting.append((part["$ref"], resolve(root, part["$ref"])))
+        for error in Check(META_SCHEMA, math.inf).errors(target, META_SCHEMA):
+            error = max(error.context or [error], key=lambda each: len(each.absolute_path))
+            place = "/".join(map(str, [reference, *error.absolute_path]))
+            raise ValueError(f"{place} is {error.instance!r:.60}; expected {error.validator} {error.validator_value}")
+        waiting = [target]
+        for part in waiting:
+            if unsupported := [key for key in _UNSUPPORTED if key in part]:
+                raise ValueError(f"{unsupported[0]} is not supported")
+            # jsonschema would go by these to another validator than ours, or to another document.
+            part.pop("$schema", None)
+            part.pop("$id", None)
+            parts[id(part)] = part
+            waiting += children(part)
+            references += [part["$ref"]] if "$ref" in part else []
     return list(parts.values())
 
 
-def _children(schema: Schema) -> Iterator[tuple[str, Any]]:
-    for key, value in schema.items():
-        if key in _BY_NAME:
-            for name, child in value.items():
-                if key != "dependencies" or not isinstance(child, list):
-                    yield f"{key}/{name}", child
-        elif key in _MANY or (key == "items" and isinstance(value, list)):
-            yield from ((f"{key}/{n}", child) for n, child in enumerate(value))
-        elif key in _ONE:
-            yield key, value
-
-
-def _chain_length(part: Schema | bool, root: Schema, known: dict[int, int], depth: int) -> int:
+def _chain_length(part: Schema, root: Schema, known: dict[int, int], depth: int) -> int:
     """How many schemas in a row apply to one and the same value. A cycle of them has no end, and is refused."""
-    if isinstance(part, bool):
-        return 0
     if depth + known.get(id(part), 0) > MAX_DEPTH:
         raise ValueError(f"its $refs form a cycle, or a chain longer than {MAX_DEPTH}")
     if id(part) not in known:
-        in_place = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies")
-        following = [child for step, child in _children(part) if step.split("/")[0] in in_place]
-        if "$ref" in part:
-            following.append(resolve(root, part["$ref"]))
-        known[id(part)] = 1 + max((_chain_length(child, root, known, depth + 1) for child in following), default=0)
+        lengths = (_chain_length(each, root, known, depth + 1) for each in applied_in_place(part, root))
+        known[id(part)] = 1 + max(lengths, default=0)
     return known[id(part)]
 
 

@@ -1,6 +1,7 @@
 import pickle
 import random
 
+import jsonschema
 import pytest
 
 from react_engine.tools import ArgumentError, Problem, Tool
@@ -119,6 +120,27 @@ def test_a_recursive_schema_works():
     assert tool.bind({"x": {"next": {"n": "1"}}}) == {"x": {"next": {"n": 1}}}
 
 
+def test_references_are_inlined_with_what_stands_beside_them():
+    tool = taking({"$ref": "#/$defs/n", "description": "N."}, **{"$defs": {"n": {"$ref": "#/$defs/m"}, "m": INTEGER}})
+    assert tool.parameters["properties"] == {"x": {"type": "integer", "description": "N."}}
+    assert "$defs" not in tool.parameters
+    narrowed = taking({"$ref": "#/$defs/n", "maximum": 9}, **{"$defs": {"n": {"type": "integer", "maximum": 5}}})
+    assert problems(narrowed, "7") == (Problem("constraint", "x", "maximum: 5", 7),)
+
+
+def test_decimal_steps_and_old_tuples():
+    assert taking({"type": "number", "multipleOf": 0.01}).bind("19.99") == {"x": 19.99}
+    pair = taking({"type": "array", "items": [INTEGER, STRING], "additionalItems": False})
+    assert pair.bind(["1", 2]) == {"x": [1, "2"]}
+    assert problems(pair, [1, "a", 3])[0].code == "constraint"
+
+
+@pytest.mark.parametrize("draft", [{}, {"$schema": "http://json-schema.org/draft-07/schema#", "$id": "urn:x"}])
+def test_a_runaway_pattern_ends_as_a_problem_in_any_draft(draft):
+    tool = taking({**draft, "patternProperties": {"^(a|a)+$": True}, "additionalProperties": False})
+    assert problems(tool, {"x": {"a" * 60 + "b": 1}})[0].expected == "maxCheckSeconds: 1"
+
+
 def test_slow_schemas_end_as_a_problem():
     assert problems(taking({"pattern": "^(a|a)+$"}), "a" * 60 + "b")[0].code == "constraint"
     branching = {f"d{n}": {"anyOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 9} for n in range(14)} | {"d14": INTEGER}
@@ -159,7 +181,6 @@ def random_schema(rng, depth=2):
 
 
 def test_agrees_with_the_jsonschema_package():
-    jsonschema = pytest.importorskip("jsonschema")
     rng = random.Random(1)
     for _ in range(500):
         tool = taking(random_schema(rng))

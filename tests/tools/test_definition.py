@@ -7,6 +7,7 @@ import pickle
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Optional, TypedDict
 
+import pydantic
 import pytest
 
 from react_engine.tools import Tool, Toolbox, ToolExample, tool
@@ -122,7 +123,6 @@ def test_the_function_receives_what_its_hints_name():
 
 
 def test_pydantic_models_are_parameters_too():
-    pydantic = pytest.importorskip("pydantic")
     model = pydantic.create_model("Order", size=(Size, ...), count=(int, ...))
 
     def order(item):
@@ -131,6 +131,66 @@ def test_pydantic_models_are_parameters_too():
     order.__annotations__ = {"item": model}
     made = tool(order)
     assert made.apply(made.bind({"item": {"size": "small", "count": "2"}})) == model(size=Size.SMALL, count=2)
+    assert made.parameters["properties"]["item"]["properties"]["size"] == {"type": "string", "enum": ["small", "large"]}
+
+
+def test_a_pydantic_field_gives_its_bounds_and_its_default():
+    def scale(name: str = pydantic.Field(description="Which."), replicas: int = pydantic.Field(2, ge=1, le=10)):
+        return replicas
+
+    box = Toolbox([scale])
+    assert box["scale"].parameters == {
+        "type": "object",
+        "properties": {
+            "name": {"type": "string", "description": "Which."},
+            "replicas": {"type": "integer", "minimum": 1, "maximum": 10, "default": 2},
+        },
+        "required": ["name"],
+    }
+    assert box.call("scale", "web").text == "2"
+    assert box.call("scale", {"name": "web", "replicas": 11}).kind == "bad_arguments"
+
+
+@pytest.mark.parametrize("null", [None, "null", "None"])
+def test_null_in_any_spelling_is_no_item_of_a_list(null):
+    def find(must: list[str] | None, may: list[str] | None = None, days: int = 3, limit: int | None = 5):
+        return must, may, days, limit
+
+    made = tool(find)
+    assert made.apply(made.bind(dict.fromkeys(["must", "may", "days", "limit"], null))) == (None, None, 3, None)
+
+
+def test_a_year_is_not_taken_for_a_timestamp():
+    def book(at: datetime.datetime):
+        return "booked"
+
+    assert "2031" in Toolbox([book]).call("book", "2031").text
+
+
+def test_text_after_the_parameters_stays_in_the_description():
+    def refund(order: int):
+        """Refund an order.
+
+        Args:
+            order: Its number.
+
+        Never call it twice.
+
+        Note:
+            It takes a day.
+        """
+
+    assert tool(refund).description == "Refund an order.\n\nNever call it twice.\n\nNote:\n    It takes a day."
+
+
+def test_a_tool_with_typed_parameters_can_be_pickled():
+    cloudpickle = pytest.importorskip("cloudpickle")
+    made = pickle.loads(cloudpickle.dumps(tool(weigh)))
+    assert made.apply(made.bind({"parcel": {"size": "small"}})) == Parcel(Size.SMALL)
+
+
+def weigh(parcel: Parcel):
+    return parcel
 
 
 def test_a_partial_hides_what_it_fixed():
@@ -227,6 +287,14 @@ def test_equal_calls_look_the_same_with_defaults():
     short = made.with_defaults(made.bind({"amount": 5, "to": [1.0]}))
     spelt_out = made.with_defaults(made.bind({"note": None, "currency": "EUR", "to": [1], "amount": 5.0}))
     assert repr(short) == repr(spelt_out) == "{'amount': 5, 'currency': 'EUR', 'note': None, 'to': [1]}"
+
+
+def test_a_default_that_the_schema_hides_counts_too():
+    def send(text: str, copy: tuple[str, ...] = ("boss",)):
+        pass
+
+    key = tool(send).with_defaults
+    assert key({"text": "a"}) == key({"text": "a", "copy": ["boss"]}) != key({"text": "a", "copy": []})
 
 
 def test_is_async():

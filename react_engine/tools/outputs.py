@@ -1,0 +1,83 @@
+"""The type that an answer must have, and how a model's text becomes a value of it."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from ..parser import Action, parse
+from .checking import ArgumentError, Problem, fit
+from .references import Schema
+from .schemas import vetted
+
+_SHAPING_KEYWORDS = ("type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf")
+_FENCED = re.compile(r"```(?:json[5c]?|text)?\s(.*)```|`([^`]*)`", re.S | re.I)
+# Brackets within a sentence, as in "see [1]", are no value.
+_STRUCTURE = re.compile(r"(?:[^\[{]*(?:[:：`\n]|```json)[ \t]*)?([\[{].*[\]}])(?:[ \t.]*(?:[`\n][^\[\]{}]*)?)", re.S)
+
+
+class OutputType:
+    """A pydantic model, a dataclass, a TypedDict, a plain type such as `list[str]`, or a JSON Schema."""
+
+    def __init__(self, spec: Any) -> None:
+        self._shape = None
+        try:
+            if isinstance(spec, dict):
+                schema = {"type": "object", **spec} if "properties" in spec else spec
+                if schema and schema.keys().isdisjoint(_SHAPING_KEYWORDS):
+                    raise ValueError('a dict must be a JSON Schema, such as {"type": "object", "properties": {...}}')
+            elif isinstance(spec, type) or type(spec).__module__ in ("typing", "types", "typing_extensions"):
+                from .hints import Shape
+
+                self._shape = Shape(spec)
+                schema = self._shape.schema
+            else:
+                raise ValueError(f"give a type or a JSON Schema, not the {type(spec).__name__} {spec!r:.60}")
+            self.schema: Schema = vetted(schema)
+        except ValueError as error:
+            raise ValueError(f"the output type can't be used: {error}") from None
+
+    def read(self, text: str) -> Any:
+        """The checked Python value in an answer's text. Raises ArgumentError."""
+        data = self.data(text)
+        return self._shape.value(data) if self._shape else data
+
+    def data(self, text: str) -> Any:
+        """The JSON value in an answer's text, valid against the schema. Raises ArgumentError."""
+        text = text.strip()
+        if (fenced := _FENCED.fullmatch(text)) and "```" not in (inner := fenced[1] or fenced[2] or ""):
+            text = inner.strip()
+        if not text.startswith(("{", "[")):
+            with suppress(ValueError, RecursionError):
+                scalar = json.loads(text)
+                text = scalar if isinstance(scalar, str) else text
+                return fit(scalar, self.schema, converting=False)
+        readings = [] if self.schema.get("type") == "string" else _structures(text)
+        failures = []
+        for reading in (*readings, text, text.removesuffix(".")):
+            try:
+                return self._fitted(reading)
+            except ArgumentError as error:
+                failures.append(error)
+        raise failures[0]
+
+    def _fitted(self, reading: Any) -> Any:
+        # A tool's list may take one bare item, but here that would let "I don't know" pass for a list.
+        no_list = ArgumentError((Problem("wrong_type", "", "array", reading),))
+        try:
+            data = fit(reading, self.schema)
+        except ArgumentError as error:
+            first = error.problems[0]
+            raise no_list if (first.parameter, first.got) == ("[0]", reading) else error from None
+        if isinstance(reading, str) and data in ([reading], [[reading]]):
+            raise no_list
+        return data
+
+
+def _structures(text: str) -> list[Any]:
+    """The one object or array that the text holds, read with the parser's repairs, or nothing."""
+    if found := _STRUCTURE.fullmatch(text):
+        step = parse(f"Action: read\nAction Input: [{found[1]}]")
+        if isinstance(step, Action) and isinstance(step.input, list) and len(step.input) == 1:
+            return [] if "text_after" in step.repairs else step.input
+    return []
