@@ -8,6 +8,7 @@ from typing import Any, overload
 
 from .checking import ArgumentError, Problem, fit
 from .conversion import is_null, json_type
+from .frameworks import framework_fields
 from .functions import Caller, Function, documentation_of, makes_coroutine, name_of, schema_from_signature
 from .references import ANNOTATIONS, Schema
 from .results import result_text
@@ -212,6 +213,8 @@ def tool(function: Function | None = None, /, **options: Any) -> Tool | Callable
         return partial(tool, **options)
     if isinstance(function, Tool):
         return replace(function, **{"side_effects": vars(function)["_declared_effects"], **options})
+    if fields := framework_fields(function):
+        return Tool(**fields | options)
     if not callable(function):
         raise ValueError(f"tool() takes a function, not {function!r:.60}; options go by name, as in @tool(name='x')")
     options = {"name": name_of(function), "description": documentation_of(function)[0], **options}

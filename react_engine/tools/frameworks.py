@@ -1,24 +1,26 @@
-"""LangChain's and LlamaIndex's tools as Tools. Neither framework is imported."""
+"""LangChain's and LlamaIndex's tools, read as the fields of a Tool. Neither framework is imported."""
 
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .definition import Tool
 from .docstrings import split_docstring
 from .functions import TwoForms
 from .references import Schema
 
 
-def is_langchain_tool(item: Any) -> bool:
-    return all(hasattr(item, attribute) for attribute in ("name", "description", "args", "invoke"))
+def framework_fields(item: Any) -> dict[str, Any] | None:
+    """The fields of a Tool for a LangChain or LlamaIndex tool, or None for anything else."""
+    if all(hasattr(item, attribute) for attribute in ("name", "description", "args", "invoke")):
+        values = _from_langchain(item)
+    elif hasattr(getattr(item, "metadata", None), "get_parameters_dict"):
+        values = _from_llamaindex(item)
+    else:
+        return None
+    return dict(zip(("name", "description", "parameters", "function"), values, strict=True))
 
 
-def is_llamaindex_tool(item: Any) -> bool:
-    return hasattr(getattr(item, "metadata", None), "get_parameters_dict")
-
-
-def from_langchain(source: Any) -> Tool:
+def _from_langchain(source: Any) -> tuple[str, str, Schema, Any]:
     def as_call(arguments: dict[str, Any]) -> dict[str, Any]:
         # Only a whole tool call gives an InjectedToolCallId its value.
         return {"type": "tool_call", "name": source.name, "args": arguments, "id": f"call_{os.urandom(12).hex()}"}
@@ -39,10 +41,10 @@ def from_langchain(source: Any) -> Tool:
     else:
         has_sync, has_async = True, _is_own(getattr(source, "_arun", None), "langchain_core")
     function = _forms(invoke if has_sync else None, ainvoke if has_async else None)
-    return Tool(source.name, source.description, _langchain_schema(source), function)
+    return source.name, source.description, _langchain_schema(source), function
 
 
-def from_llamaindex(source: Any) -> Tool:
+def _from_llamaindex(source: Any) -> tuple[str, str, Schema, Any]:
     name, description = source.metadata.get_name(), source.metadata.description
     if getattr(source, "requires_context", False):
         raise ValueError(f"tool {name!r} needs a LlamaIndex workflow's Context, which only LlamaIndex's agents have")
@@ -63,7 +65,7 @@ def from_llamaindex(source: Any) -> Tool:
     has_async = (
         _is_own(source.async_fn, "llama_index.core") if hasattr(source, "async_fn") else hasattr(source, "acall")
     )
-    return Tool(name, description, source.metadata.get_parameters_dict(), _forms(call, acall if has_async else None))
+    return name, description, source.metadata.get_parameters_dict(), _forms(call, acall if has_async else None)
 
 
 def _is_own(method: Any, framework: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .definition import Tool, tool
-from .frameworks import from_langchain, from_llamaindex, is_langchain_tool, is_llamaindex_tool
+from .frameworks import framework_fields
 from .functions import Function
 
 
@@ -21,10 +21,8 @@ def as_tools(items: Iterable[Any]) -> tuple[Tool, ...]:
 def _flattened(item: Any) -> Iterator[Tool]:
     if isinstance(item, Tool):
         yield item
-    elif is_langchain_tool(item):
-        yield from_langchain(item)
-    elif is_llamaindex_tool(item):
-        yield from_llamaindex(item)
+    elif fields := framework_fields(item):
+        yield Tool(**fields)
     elif callable(item):
         yield tool(item)
     elif isinstance(item, Mapping):

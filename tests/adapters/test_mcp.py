@@ -1,7 +1,7 @@
 import os
 import shlex
+import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -18,8 +18,11 @@ def sdk():
 
 
 def test_a_real_servers_tools(sdk):
-    with mcp_tools(shlex.join(SERVER), allow=["add"]) as tools:
+    command = shlex.join(SERVER) + r' C:\tools\db "D:\My Files\#1" \\host\share'
+    with mcp_tools(command, allow=["add", "arguments", "stock"]) as tools:
         box = Toolbox(tools)
+        assert box.call("arguments", None).text.splitlines() == [r"C:\tools\db", r"D:\My Files\#1", r"\\host\share"]
+        assert box.call("stock", None).text == 'Found it.\n{"Größe": 3}'
         assert box["add"].description == "Add two numbers."
         assert (box["add"].side_effects, box["fail"].side_effects) == (False, True)
         assert box.call("add", {"a": "2", "b": 3}).text == "5"
@@ -32,9 +35,9 @@ def test_a_real_servers_tools(sdk):
 
 def test_the_server_stops_with_the_block_even_during_a_call(sdk, monkeypatch):
     monkeypatch.setenv("WITHHELD", "key")
-    with pytest.raises(ZeroDivisionError), mcp_tools(SERVER, allow=True, env={"GIVEN": "yes"}) as tools:
+    with pytest.raises(ZeroDivisionError), mcp_tools(SERVER, allow=True, env={"GIVEN": "yes"}, timeout=2) as tools:
         box = Toolbox(tools)
-        assert box.call("hang", None, deadline=time.monotonic() + 0.1).kind == "timeout"
+        assert box.call("hang", None).kind == "timeout"
         process, *environment = box.call("identify", None).text.split()
         raise ZeroDivisionError
     assert environment == ["yes", "None"]
@@ -42,10 +45,32 @@ def test_the_server_stops_with_the_block_even_during_a_call(sdk, monkeypatch):
         os.kill(int(process), 0)
 
 
+def test_a_server_over_http(sdk, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with subprocess.Popen([*SERVER, "http"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            host = f"127.0.0.1:{process.stdout.readline().strip()}"
+            with pytest.raises(ValueError, match=f"at {host} can't be used: HTTP 401"), mcp_tools(f"http://{host}/mcp"):
+                pass
+            with mcp_tools(f"http://{host}/mcp", allow=True, headers={"Authorization": "Bearer s3cret"}) as tools:
+                box = Toolbox(tools)
+                assert box.call("add", "2").text == "3"
+                process.kill()
+                process.wait()
+                assert box.call("add", "3").kind == "error"
+        finally:
+            process.kill()
+    with pytest.raises(ValueError, match="can't be used") as caught, mcp_tools(f"http://me:s3cret@{host}/?key=s3cret"):
+        pass
+    assert "s3cret" not in str(caught.value)
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
         ("", "empty"),
+        ("server 'a", "quote that isn't closed"),
+        (r"./no\ such a", "'./no such' did not start"),
         ("./no-such-program --key s3cret", "'./no-such-program' did not start: No such file"),
         ([sys.executable, "-c", "raise SystemExit('no licence')"], "did not start: no licence"),
         ([sys.executable, "-c", "import sys; sys.stdin.read()"], "did not answer in time"),

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import pytest
 
-from react_engine.tools import Toolbox, as_tools
+from react_engine.tools import Toolbox, as_tools, tool
 
 ADD = {"name": "math.add", "parameters": {"type": "object", "properties": {"a": {"type": "integer"}}}}
 
@@ -88,7 +88,8 @@ def test_llamaindex_tools_go_in_as_they_are():
         """Repeat text."""
         return text * times
 
-    box = Toolbox([llama.FunctionTool.from_defaults(repeat)])
+    box = Toolbox([tool(llama.FunctionTool.from_defaults(repeat), side_effects=False)])
+    assert not box["repeat"].side_effects
     assert (box["repeat"].description, box["repeat"].is_async) == ("Repeat text.", False)
     assert [box.call("repeat", input).text for input in ("a", {"text": "a", "times": "3"})] == ["aa", "aaa"]
 
@@ -100,8 +101,8 @@ def test_a_tool_with_two_forms_uses_the_async_one_on_a_loop(framework):
     async def later(text: str):
         return "async"
 
-    async def call(tool):
-        return await tool.apply({"text": "a"})
+    async def call(made):
+        return await made.apply({"text": "a"})
 
     if hasattr(module, "FunctionTool"):
         (made,) = as_tools([module.FunctionTool.from_defaults(echo, async_fn=later)])

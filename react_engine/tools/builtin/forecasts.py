@@ -26,6 +26,19 @@ _SKIES = {
     "thunderstorm with hail": (96, 99),
 }
 _COUNTRY_CODES = {"uk": "gb", "usa": "us"}
+# Results name a state in full, and older servers don't know the codes.
+_US_STATES = dict(
+    entry.split(" ", 1)
+    for entry in (  # noqa: SIM905
+        "al alabama,ak alaska,az arizona,ar arkansas,ca california,co colorado,ct connecticut,de delaware,"
+        "dc district of columbia,fl florida,ga georgia,hi hawaii,id idaho,il illinois,in indiana,ia iowa,ks kansas,"
+        "ky kentucky,la louisiana,me maine,md maryland,ma massachusetts,mi michigan,mn minnesota,ms mississippi,"
+        "mo missouri,mt montana,ne nebraska,nv nevada,nh new hampshire,nj new jersey,nm new mexico,ny new york,"
+        "nc north carolina,nd north dakota,oh ohio,ok oklahoma,or oregon,pa pennsylvania,ri rhode island,"
+        "sc south carolina,sd south dakota,tn tennessee,tx texas,ut utah,vt vermont,va virginia,wa washington,"
+        "wv west virginia,wi wisconsin,wy wyoming"
+    ).split(",")
+)
 _FORECAST = {
     "current": "temperature_2m,weather_code,wind_speed_10m",
     "daily": "weather_code,temperature_2m_min,temperature_2m_max",
@@ -62,17 +75,32 @@ def weather(
 
 
 def _locate(url: str, place: str) -> dict[str, Any]:
-    # The service searches by name alone, so what follows a comma chooses among its results.
     name, *regions = (part.strip() for part in place[:200].strip("\"' ").split(","))
+    regions = [region for region in regions if region]
     language = "zh" if any("\u4e00" <= character <= "\u9fff" for character in name) else "en"
-    results = get_json("Open-Meteo", url, {"name": name, "count": 20, "language": language}).get("results") or []
-    wanted = {_COUNTRY_CODES.get(region.casefold(), region.casefold()) for region in regions if region}
-    for result in results:
-        if wanted <= {str(result.get(key)).casefold() for key in ("country", "country_code", "admin1", "admin2")}:
-            return dict(result)
+
+    def search(text: str) -> list[dict[str, Any]]:
+        return get_json("Open-Meteo", url, {"name": text, "count": 20, "language": language}).get("results") or []
+
+    results = search(name)
+    fitting = [result for result in results if _lies_in(result, regions)]
+    if regions and not fitting:
+        # The service knows other names and codes of a region, as in "Sydney, NSW", but takes only one region.
+        fitting = [result for result in search(f"{name}, {regions[0]}") if _lies_in(result, regions[1:])]
+    if fitting:
+        return fitting[0]
     known = "; ".join(_joined(*map(result.get, ("name", "admin1", "country"))) for result in results[:3])
     advice = f"try {known}" if known else "give a town's name"
     raise LookupError(f"no place called {shortened(place, 80)!r}; {advice}")
+
+
+def _lies_in(result: dict[str, Any], regions: list[str]) -> bool:
+    names = {_plain(result.get(key)) for key in ("country", "country_code", "admin1", "admin2")}
+    return all(names & {each, _COUNTRY_CODES.get(each), _US_STATES.get(each)} for each in map(_plain, regions))
+
+
+def _plain(region: object) -> str:
+    return str(region).casefold().replace(".", "").removeprefix("the ")
 
 
 def _described(place: dict[str, Any], forecast: dict[str, Any]) -> str:
@@ -80,7 +108,8 @@ def _described(place: dict[str, Any], forecast: dict[str, Any]) -> str:
     parts = [f"{float(now['temperature_2m'])} °C", _sky(now.get("weather_code"))]
     if now.get("wind_speed_10m") is not None:
         parts.append(f"wind {now['wind_speed_10m']} km/h")
-    text = f"{_joined(place['name'], place.get('country'))}: {_joined(*parts)}."
+    names = dict.fromkeys([place["name"], place.get("admin1"), place.get("country")])
+    text = f"{_joined(*names)}: {_joined(*parts)}."
     columns = (daily.get(key, ()) for key in ("temperature_2m_min", "temperature_2m_max", "weather_code"))
     for day, low, high, code in zip(("Today", "Tomorrow"), *columns, strict=False):
         if low is not None and high is not None:

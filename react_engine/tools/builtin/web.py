@@ -1,13 +1,20 @@
 """Fetch JSON for the tools that use a web service."""
 
 import json
+import math
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
+from ... import __version__
 from .passages import shortened
 
 TIMEOUT = 10.0
 MAX_BYTES = 5_000_000
+LONGEST_WAIT = 10.0
+USER_AGENT = f"react-engine/{__version__}"
+
+_closed_until: dict[str, float] = {}  # By address, when its last Retry-After ends.
 
 
 class ServiceError(RuntimeError):
@@ -25,19 +32,21 @@ def checked_url(url: str, service: str) -> str:
     return url
 
 
-def get_json(service: str, url: str, parameters: dict[str, Any]) -> dict[str, Any]:
-    import requests
-
-    body = bytearray()
-    try:
-        headers = {"User-Agent": "react-engine (a tool for a language model)", "Accept": "application/json"}
-        with requests.get(url, parameters, headers=headers, timeout=TIMEOUT, stream=True) as response:
-            for chunk in response.iter_content(65536):
-                body += chunk
-                if len(body) > MAX_BYTES:
-                    raise ServiceError(f"{service} sent more than {MAX_BYTES // 10**6} MB")
-    except requests.RequestException as error:
-        raise ServiceError(f"{service} could not be reached ({type(error).__name__})") from None
+def get_json(
+    service: str, url: str, parameters: dict[str, Any], headers: dict[str, str] | None = None
+) -> dict[str, Any]:
+    """The service's reply. A short Retry-After is waited for; during a long one, calls fail without being sent."""
+    headers = {"User-Agent": USER_AGENT, "Accept": "application/json", **(headers or {})}
+    patience = time.monotonic() + LONGEST_WAIT
+    for _ in range(3):
+        opening = _closed_until.get(url, -math.inf)
+        if opening > patience:
+            raise ServiceError(f"{service} asks to wait {math.ceil(opening - time.monotonic())} seconds", 429)
+        time.sleep(max(0.0, opening - time.monotonic()))
+        response, body = _fetch(service, url, parameters, headers)
+        if (seconds := _retry_after(response)) is None:
+            break
+        _closed_until[url] = time.monotonic() + seconds
     try:
         reply = json.loads(body)
     except (ValueError, RecursionError):
@@ -47,6 +56,31 @@ def get_json(service: str, url: str, parameters: dict[str, Any]) -> dict[str, An
     if not isinstance(reply, dict):
         raise ServiceError(f"{service} did not answer in JSON")
     return reply
+
+
+def _fetch(service: str, url: str, parameters: dict[str, Any], headers: dict[str, str]) -> tuple[Any, bytearray]:
+    import requests
+
+    body = bytearray()
+    try:
+        with requests.get(url, parameters, headers=headers, timeout=TIMEOUT, stream=True) as response:
+            for chunk in response.iter_content(65536):
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise ServiceError(f"{service} sent more than {MAX_BYTES // 10**6} MB")
+    except requests.RequestException as error:
+        raise ServiceError(f"{service} could not be reached ({type(error).__name__})") from None
+    return response, body
+
+
+def _retry_after(response: Any) -> float | None:
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    try:
+        return Retry().get_retry_after(response.raw) if response.status_code in (429, 503) else None
+    except (InvalidHeader, ValueError, OverflowError):
+        return None
 
 
 def _reason(reply: Any) -> str:

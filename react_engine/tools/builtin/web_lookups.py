@@ -1,18 +1,35 @@
 """`wikipedia`, through MediaWiki's Action API, and `web_search`, through a SearXNG server."""
 
+import os
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from ..definition import Tool, ToolExample, tool
 from .passages import leading, sentences, shortened
-from .web import ServiceError, checked_url, get_json
+from .web import USER_AGENT, ServiceError, checked_url, get_json
 
 SUMMARY_SIZE = 600
 WEB_RESULTS = 3
 
+# SearXNG's limiter refuses a request that doesn't accept HTML or names no language. `format` decides what is sent.
+_SEARXNG_HEADERS = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "*"}
+_SEARXNG_ADVICE = {
+    403: "add json to search.formats in its settings",
+    429: "its limiter allows few JSON requests, so add this machine to pass_ip in its limiter.toml",
+}
 
-def wikipedia(site: str = "en") -> Tool:
-    """A tool that searches Wikipedia. `site` is a language code, or the address of another wiki's api.php."""
+
+def wikipedia(site: str = "en", *, contact: str | None = None) -> Tool:
+    """A tool that searches Wikipedia. `site` is a language code, or the address of another wiki's api.php.
+
+    `contact`, by default from REACT_ENGINE_CONTACT, is the email address or URL that Wikimedia wants from a client.
+    """
+    contact = (contact or os.environ.get("REACT_ENGINE_CONTACT", "")).strip()
+    if not (contact.isascii() and contact.isprintable()):
+        raise ValueError("the contact for Wikipedia must be an email address or a URL, in ASCII")
+    headers = {"User-Agent": f"{USER_AGENT} ({contact})"} if contact else {}
+    advice = {} if contact else dict.fromkeys((403, 429), "set REACT_ENGINE_CONTACT to your email address or URL")
     if re.fullmatch(r"[a-z]{2,12}(?:-[a-z]+)*", site, re.I):
         site = f"https://{site.lower()}.wikipedia.org/w/api.php"
     url = checked_url(site, "a wiki (or give a language code, such as de)")
@@ -21,7 +38,8 @@ def wikipedia(site: str = "en") -> Tool:
         """Look up a subject on Wikipedia. The input is its name."""
         searching = {"action": "query", "generator": "search", "gsrsearch": query[:300], "gsrlimit": 4}
         extracting = {"prop": "extracts", "exintro": 1, "explaintext": 1, "exlimit": 4, "redirects": 1}
-        reply = get_json("Wikipedia", url, {**searching, **extracting, "format": "json", "formatversion": 2})
+        parameters = {**searching, **extracting, "format": "json", "formatversion": 2}
+        reply = _get_with_advice("Wikipedia", url, parameters, headers, advice)
         pages = [page for page in reply.get("query", {}).get("pages", ()) if page.get("extract")]
         if not pages:
             raise LookupError(f"Wikipedia has nothing on {shortened(query, 80)!r}; try other words")
@@ -47,16 +65,11 @@ def web_search(url: str) -> Tool:
         """Search the web, or the news. The input is a few keywords."""
         # To SearXNG these prefixes are commands, and "!!" would redirect the request to another site.
         words = " ".join(word.lstrip("!:<") for word in query[:300].split())
-        try:
-            reply = get_json(
-                "SearXNG", endpoint, {"q": words, "format": "json", "categories": "news" if news else "general"}
-            )
-        except ServiceError as error:
-            if error.status == 403:
-                raise ServiceError("SearXNG refused (HTTP 403): add json to search.formats in its settings") from None
-            raise
+        parameters = {"q": words, "format": "json", "categories": "news" if news else "general"}
+        reply = _get_with_advice("SearXNG", endpoint, parameters, _SEARXNG_HEADERS, _SEARXNG_ADVICE)
         answers = [each.get("answer") if isinstance(each, dict) else each for each in reply.get("answers") or ()]
         lines = [_tidy(answer, 200) for answer in answers[:1] if answer]
+        lines += filter(None, map(_infobox, (reply.get("infoboxes") or [])[:1]))
         for result in (reply.get("results") or [])[:WEB_RESULTS]:
             source = ", ".join(filter(None, [_tidy(result.get("url"), 100), (result.get("publishedDate") or "")[:10]]))
             lines.append(f"{_tidy(result.get('title'), 80)} ({source}): {_tidy(result.get('content'), 160)}")
@@ -73,6 +86,23 @@ def web_search(url: str) -> Tool:
         "at noon",
     )
     return tool(search, name="web_search", examples=[example], cache_ttl=300, side_effects=False)
+
+
+def _get_with_advice(
+    service: str, url: str, parameters: dict[str, Any], headers: dict[str, str], advice: dict[int, str]
+) -> dict[str, Any]:
+    try:
+        return get_json(service, url, parameters, headers)
+    except ServiceError as error:
+        if error.status in advice:
+            raise ServiceError(f"{error}; {advice[error.status]}", error.status) from None
+        raise
+
+
+def _infobox(box: dict[str, Any]) -> str:
+    facts = [f"{each.get('label')}: {each['value']}" for each in box.get("attributes") or () if each.get("value")]
+    text = " ".join(filter(None, [_tidy(box.get("content"), 300), _tidy("; ".join(facts), 200)]))
+    return text and f"{_tidy(box.get('infobox'), 80)}: {text}"
 
 
 def _tidy(text: object, size: int) -> str:
