@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from ..agent import Agent, Settings
-from ..models import CHAT_FORMATS, DEFAULT_MODEL, Model, load_model
+from ..models import CHAT_FORMATS, DEFAULT_MODEL, REASONING_EFFORTS, Model, load_model, load_models
 from ..prompting import load_template
 from ..tools import Tool, as_tools, load_tools
 from .terminal import input_text, printable
@@ -44,6 +44,8 @@ server_options = _group(
         "--chat-format", type=click.Choice(CHAT_FORMATS, case_sensitive=False), default="auto", show_default=True
     ),
     click.option("--context-size", type=int, help="In tokens. By default, the model or server says."),
+    click.option("--think/--no-think", default=None, help="Turn a model's reasoning on or off."),
+    click.option("--reasoning-effort", type=click.Choice(REASONING_EFFORTS), help="How much a model reasons."),
 )
 tool_options = _group(
     click.option(
@@ -91,13 +93,15 @@ def model_from(options: Options, spec: str, base_url: str | None = None) -> Mode
     source = click.get_current_context().get_parameter_source("base_url")
     if base_url is None and not (spec.startswith("hf:") and source is click.core.ParameterSource.ENVIRONMENT):
         base_url = options["base_url"]
-    return load_model(spec, base_url=base_url, chat_format=options["chat_format"], context_size=options["context_size"])
+    given = {name: options[name] for name in ("chat_format", "context_size", "think", "reasoning_effort")}
+    return load_model(spec, base_url=base_url, **given)
 
 
 def other_model(options: Options, spec: str, base_url: str | None) -> Model:
     """A fallback or a teacher. With no address of its own, one of the main model's kind is on the same server."""
     same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
-    return model_from(options, spec) if same_kind and not base_url else load_model(spec, base_url=base_url)
+    other = model_from(options, spec) if same_kind and not base_url else load_model(spec, base_url=base_url)
+    return load_models([model_from(options, options["model"]), other])[1]
 
 
 def tools_from(options: Options) -> tuple[Tool, ...]:
@@ -133,8 +137,8 @@ def settings_from(options: Options, models: Sequence[Model]) -> Options:
 def agent_from(options: Options) -> Agent:
     """From `agent_options`. No model loads here, so a bad option is reported at once."""
     tools, template = tools_from(options), load_template(options["template"])
-    model = model_from(options, options["model"])
-    fallbacks = [_fallback(options, text) for text in options["fallback"]]
+    others = [_fallback(options, text) for text in options["fallback"]]
+    model, *fallbacks = load_models([model_from(options, options["model"]), *others])
     return Agent(
         model,
         tools,

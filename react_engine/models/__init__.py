@@ -14,12 +14,14 @@ from .base import (
     Token,
 )
 from .framing import CHAT_FORMATS
-from .load import DEFAULT_MODEL, load_model
+from .load import DEFAULT_MODEL, load_model, load_models
+from .options import REASONING_EFFORTS
 
 __all__ = [
     "CHAT_FORMATS",
     "DEFAULT_CONTEXT",
     "DEFAULT_MODEL",
+    "REASONING_EFFORTS",
     "Abilities",
     "Chunk",
     "ContextOverflow",
@@ -31,4 +33,5 @@ __all__ = [
     "Sampling",
     "Token",
     "load_model",
+    "load_models",
 ]

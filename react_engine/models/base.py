@@ -27,6 +27,7 @@ class Request:
     grammar: str | None = None  # GBNF, for the text after `prompt.reply_start`
     deadline: float | None = None  # on the clock of `time.monotonic`
     alternatives: int | None = None  # asks for `Chunk.tokens`, each with this many of the likeliest alternatives
+    schema: dict[str, Any] | None = None  # JSON Schema for that same text, for a back end with `Abilities.schema`
     cancelled: threading.Event | None = field(default=None, compare=False)  # once set, the deadline has passed
 
 
@@ -69,6 +70,7 @@ class Abilities:
     own_tools: bool = False  # frames `Prompt.tools`, calls and results as the model was trained to see them
     # Where that format's arguments are JSON: the text before a call's name, before its arguments, and after them.
     call_frame: tuple[str, str, str] | None = None
+    schema: bool = False  # takes no grammar, but obeys `Request.schema`
 
 
 class ModelError(Exception):

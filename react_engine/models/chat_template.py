@@ -18,14 +18,21 @@ class ChatTemplate:
     source: str
     variables: dict[str, Any] = field(default_factory=dict)  # such as bos_token
 
-    def render(self, messages: Messages, *, tools: Messages | None = None, reply: bool = True) -> str | None:
+    def render(
+        self, messages: Messages, variables: dict[str, Any], *, tools: Messages | None = None, reply: bool = True
+    ) -> str | None:
         """None if the template refuses. With `reply`, the text ends where the model's next reply begins."""
         try:
             return _compiled(self.source).render(
-                self.variables, messages=messages, tools=tools, add_generation_prompt=reply
+                self.variables | variables, messages=messages, tools=tools, add_generation_prompt=reply
             )
         except Exception:  # A template is a stranger's program, and can raise anything.
             return None
+
+
+def thinking_switches(on: bool) -> dict[str, Any]:
+    """Templates know the switch under one of two names."""
+    return {"enable_thinking": on, "thinking": on}
 
 
 @lru_cache(maxsize=8)

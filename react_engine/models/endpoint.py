@@ -3,20 +3,36 @@
 import os
 import re
 from base64 import b64encode
-from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from dataclasses import dataclass, field, replace
+from urllib.parse import SplitResult, unquote, urlsplit
 
 KEY_VARIABLE = "REACT_ENGINE_API_KEY"
-_PROVIDER_VARIABLES = {"https://api.openai.com": "OPENAI_API_KEY", "https://api.deepseek.com": "DEEPSEEK_API_KEY"}
+KEYS_VARIABLE = "REACT_ENGINE_API_KEYS"  # ADDRESS=KEY for each server, with spaces or commas between
+OPENAI, DEEPSEEK = "https://api.openai.com", "https://api.deepseek.com"
+_PROVIDER_VARIABLES = {OPENAI: "OPENAI_API_KEY", DEEPSEEK: "DEEPSEEK_API_KEY"}
 
 
 @dataclass(frozen=True)
 class Endpoint:
     origin: str  # scheme, host and port
     path: str
-    key_variable: str
     authorization: str = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
+    source: str = ""  # the variable that the key came from
+
+    @property
+    def key_advice(self) -> str:
+        variable = _PROVIDER_VARIABLES.get(self.origin, f"{KEY_VARIABLE} (for the first server alone)")
+        return f"set {variable}, put {self.origin}=KEY in {KEYS_VARIABLE}, or pass api_key"
+
+    @property
+    def has_own_provider_key(self) -> bool:
+        return self.source in _PROVIDER_VARIABLES.values()
+
+    def without_key(self) -> "Endpoint":
+        if self.origin in _PROVIDER_VARIABLES:
+            raise ValueError(f"{self.origin} needs a key: {self.key_advice}. For another server, give its base URL")
+        return replace(self, authorization="", secrets=(), source="")
 
     @property
     def is_local(self) -> bool:
@@ -31,27 +47,50 @@ class Endpoint:
 
 def find_endpoint(base_url: str, api_key: str | None) -> Endpoint:
     """Errors here never quote the URL or the key."""
-    base_url = str(base_url).strip()
-    try:
-        url = urlsplit(base_url if "://" in base_url else f"http://{base_url}")
-        valid = url.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", url.hostname or "") and url.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
+    if not (url := _parsed(base_url)):
         raise ValueError("the base URL is not an http or https address such as http://127.0.0.1:8080")
     if url.query or url.fragment:
         raise ValueError(f"the base URL can't hold ? or #: a key goes in api_key or {KEY_VARIABLE}")
-    origin, path = f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}", url.path.rstrip("/")
-
-    variable = _PROVIDER_VARIABLES.get(origin.removesuffix(":443"), KEY_VARIABLE)
-    given = (api_key, os.environ.get(variable), os.environ.get(KEY_VARIABLE))
-    key = next((key.strip() for key in given if key and key.strip()), "")
+    origin, path = _origin(base_url), url.path.rstrip("/")
     if url.username and not api_key:
         user, password = unquote(url.username), unquote(url.password or "")
         login = b64encode(f"{user}:{password}".encode()).decode()
-        return Endpoint(origin, path, variable, f"Basic {login}", (login, password or user))
+        return Endpoint(origin, path, f"Basic {login}", (login, password or user))
+
+    provider = _PROVIDER_VARIABLES.get(origin, "")
+    meant_for = _origin(os.environ.get("REACT_ENGINE_BASE_URL", "")) or origin
+    given = {
+        "": api_key,
+        KEYS_VARIABLE: _listed_keys().get(origin),
+        **({provider: os.environ.get(provider)} if provider else {}),
+        KEY_VARIABLE: os.environ.get(KEY_VARIABLE) if meant_for == origin else None,
+    }
+    source, key = next(((source, key.strip()) for source, key in given.items() if key and key.strip()), ("", ""))
     if not re.fullmatch(r"[ -~]*", key):
         raise ValueError("the API key holds a line break or a character that is not ASCII: copy it again")
-    if not key and variable != KEY_VARIABLE:
-        raise ValueError(f"{origin} needs a key: set {variable}, or give the base URL (--base-url) of another server")
-    return Endpoint(origin, path, variable, f"Bearer {key}" if key else "", (key,) if key else ())
+    endpoint = Endpoint(origin, path, f"Bearer {key}", (key,), source)
+    return endpoint if key else endpoint.without_key()
+
+
+def _listed_keys() -> dict[str, str]:
+    entries = [entry.partition("=") for entry in os.environ.get(KEYS_VARIABLE, "").replace(",", " ").split()]
+    if not all(_parsed(address) and key for address, _, key in entries):
+        raise ValueError(f"{KEYS_VARIABLE} must be a list of ADDRESS=KEY, as in https://example.com:8000=KEY")
+    return {_origin(address): key for address, _, key in entries}
+
+
+def _parsed(address: str) -> SplitResult | None:
+    address = str(address).strip()
+    try:
+        url = urlsplit(address if "://" in address else f"http://{address}")
+        valid = url.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", url.hostname or "") and url.port != 0
+    except ValueError:
+        return None
+    return url if valid else None
+
+
+def _origin(address: str) -> str:
+    if not (url := _parsed(address)):
+        return ""
+    host = url.netloc.rpartition("@")[2].lower()
+    return f"{url.scheme}://{host.removesuffix(':443' if url.scheme == 'https' else ':80')}"

@@ -44,6 +44,14 @@ class NotFound(Refused):
     """No such model, or no such route."""
 
 
+class OutOfRoom(Refused):
+    """The cap was reached while the model reasoned, and the server reports that as an error."""
+
+
+class Unreachable(ModelError):
+    """Nothing listens at an address that has never answered."""
+
+
 def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoint, route: str) -> ModelError:
     """The error for an HTTP status and its body, or for an error event in a stream, whose status is 200."""
     error = (body.get("error") or body) if isinstance(body, dict) else body
@@ -60,12 +68,16 @@ def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoi
         return ModelError(f"the account at {endpoint.origin} has no credit: add some, or use another key")
     if status == 401 or "invalid_api_key" in codes:  # Not quoted, since some servers echo a part of the key.
         cause = "refused the key" if endpoint.authorization else "needs a key"
-        return Refused(f"{endpoint.origin} {cause} (401): set {endpoint.key_variable} to a valid one, or pass api_key")
+        return Refused(f"{endpoint.origin} {cause} (401): {endpoint.key_advice}")
     if status == 403:
-        return Refused(f"{heard}. Check that the key (api_key or {endpoint.key_variable}) may use this model")
+        return Refused(f"{heard}. Check that the key may use this model")
     if 300 <= status < 400:
         target = endpoint.quote(re.sub(r"(?<=//)[^/]*@|[?#].*", "", headers.get("Location", "")))
         return Refused(f"{endpoint.origin} redirects to {target}: if you trust that address, use it as the base URL")
+    if status == 500 and said.lower().startswith("context size has been exceeded"):
+        return Passing(f"{heard.rstrip('.')}: the cache that its slots share is full")
+    if status == 400 and "output limit was reached" in said:
+        return OutOfRoom(heard)
     if status == 413 or (status != 429 and _OVERFLOW.search(f"{codes} {said}")):
         return ContextOverflow(f"the prompt doesn't fit the model's context ({heard})", *_sizes(fields, said))
     if status == 404 or (status == 400 and _MISSING.search(f"{codes} {said}")):

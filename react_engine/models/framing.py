@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..prompting import Prompt
-from .chat_template import ChatTemplate, Messages
+from .chat_template import ChatTemplate, Messages, thinking_switches
 from .control_tokens import defused, find_tokens
+from .reasoning import CLOSING, LONE_CLOSINGS, after_reasoning, awaited_closing, closed
 from .tool_format import ToolFormat, learn_tool_format
 
 _OUR_TAGS = re.compile(r"</?(tools?|tool_call|tool_response|think)>")  # our templates may write these themselves
@@ -24,6 +26,8 @@ class ChatFormat:
     system: tuple[str, str] | None = None  # around the instructions, in place of `opening`
     vocabulary_tokens: tuple[str, ...] = ()  # further control tokens, known from the tokenizer
     tools: ToolFormat | None = None
+    before_answer: str = ""  # in place of `before_reply`, for a reply that goes straight to its text
+    think: bool | None = None  # as the user asked
 
     @property
     def plain(self) -> bool:
@@ -31,7 +35,12 @@ class ChatFormat:
 
     @property
     def opens_reasoning(self) -> bool:
-        return self.before_reply.rstrip().endswith("<think>")
+        return self.think is not False and bool(awaited_closing(self.before_reply))
+
+    @property
+    def reasons_first(self) -> bool:
+        """If so, text that is written for the model would take the place of its reasoning."""
+        return bool(self.think) or self.opens_reasoning
 
     @property
     def tokens(self) -> list[str]:
@@ -40,13 +49,20 @@ class ChatFormat:
         return [token for token in found if not _OUR_TAGS.fullmatch(token)]
 
     @property
+    def stop(self) -> list[str]:
+        """The token that ends a reply, unless a call holds it too."""
+        return [token for token in self.tokens[:1] if not (self.tools and token in self.tools.call_tokens)]
+
+    @property
     def call_frame(self) -> tuple[str, str, str] | None:
         return self.tools.call_frame if self.tools else None
 
     @property
     def reply_tokens(self) -> list[str]:
         """Markup that must reach the reply's text even where it is a special token."""
-        return list(self.tools.call_tokens if self.tools else ())
+        header = self.before_answer if self.before_answer != self.before_reply else ""
+        marks = find_tokens(" ".join((*CLOSING, *LONE_CLOSINGS, header)))
+        return [*(self.tools.call_tokens if self.tools else ()), *marks]
 
     def describe(self) -> list[str]:
         """For `Model.identity`. Without the opening, where some templates write today's date."""
@@ -69,19 +85,27 @@ class ChatFormat:
         messages = self.defused(prompt).messages()
         return messages if self.plain or self.system else without_system(messages)
 
-    def frame(self, prompt: Prompt, *, may_reason: bool = False) -> str:
-        """The text to continue. Reasoning that the format opens is closed at once unless `may_reason`."""
+    def frame(self, prompt: Prompt, *, constrained: bool = False) -> str:
+        """The text to continue. A reply that is begun, or `constrained` from its first token, has no reasoning."""
         if self.plain:
             return self.defused(prompt).text()
+        direct = constrained or bool(prompt.reply_start) or self.think is False
         if self.tools and (prompt.tools or any(turn.calls for turn in prompt.turns)):
-            text, start = self.tools.frame(prompt, (*self.tokens, *self.vocabulary_tokens))
+            switches = thinking_switches(False) if direct else {}
+            text, start = self.tools.frame(prompt, (*self.tokens, *self.vocabulary_tokens), switches)
             begin = self.tools.template.variables.get("bos_token") or ""
             text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the server adds it
+            text = closed(text) if direct else text
         else:
-            text, start = self._turns(prompt), self.defused(Prompt("", (), prompt.reply_start)).reply_start
-        if self.opens_reasoning and not may_reason:
-            text += "\n</think>\n\n"
+            text = self._turns(prompt) + ((direct and self.before_answer) or self.before_reply)
+            start = self.defused(Prompt("", (), prompt.reply_start)).reply_start
         return (text + start).rstrip(" ")
+
+    def compose(self, prompt: Prompt, grammar: str | None) -> tuple[str, str | None, str]:
+        """The text, the grammar for all that follows it, and the mark that ends the reasoning which the text opens."""
+        text = self.frame(prompt, constrained=bool(grammar) and not self.opens_reasoning)
+        closing = "" if self.plain or prompt.reply_start else awaited_closing(text)
+        return text, after_reasoning(grammar, closing) if grammar and closing else grammar, closing
 
     def _turns(self, prompt: Prompt) -> str:
         messages = self.messages(prompt)
@@ -90,8 +114,7 @@ class ChatFormat:
             parts = [self.system[0], messages.pop(0)["content"], self.system[1]]
         for message in messages:
             parts += [message["content"], self.after_user if message["role"] == "user" else self.after_assistant]
-        parts[-1] = self.before_reply
-        return "".join(parts)
+        return "".join(parts[:-1])
 
 
 def without_system(messages: Messages) -> Messages:
@@ -101,15 +124,17 @@ def without_system(messages: Messages) -> Messages:
     return [{"role": first["role"], "content": f"{system['content']}\n\n{first['content']}"}, *rest]
 
 
-def learn_format(render: Callable[[Messages], str | None]) -> ChatFormat:
+def learn_format(render: Callable[[Messages, dict[str, Any]], str | None], variables: dict[str, Any]) -> ChatFormat:
     """Learn a model's own format from what its template writes around marked messages. `render` gives None to refuse.
 
     Asking once spares a request at each step, and shows the control tokens and whether reasoning is opened.
     """
 
-    def around(*roles: str) -> list[str] | None:
+    def around(*roles: str, **changes: Any) -> list[str] | None:
         marks = [f"MESSAGE{number}TEXT" for number in range(len(roles))]
-        text = render([{"role": role, "content": mark} for role, mark in zip(roles, marks, strict=True)])
+        text = render(
+            [{"role": role, "content": mark} for role, mark in zip(roles, marks, strict=True)], variables | changes
+        )
         pieces = re.split(r"(MESSAGE\dTEXT)", text or "")
         return pieces[::2] if pieces[1::2] == marks else None
 
@@ -118,7 +143,11 @@ def learn_format(render: Callable[[Messages], str | None]) -> ChatFormat:
     opening, after_user, after_assistant, before_reply = pieces
     pieces = around("system", "user", "assistant", "user")
     system = (pieces[0], pieces[1]) if pieces else None
-    return ChatFormat("template", opening, after_user, after_assistant, before_reply, system)
+    unthinking = (around("user", "assistant", "user", **thinking_switches(False)) or [before_reply])[-1]
+    knows_reasoning = awaited_closing(unthinking) or unthinking.rstrip().endswith(LONE_CLOSINGS)
+    # An earlier answer shows all that comes before one, such as a channel that the model would choose itself.
+    answer = closed(unthinking) if knows_reasoning or unthinking != before_reply else after_user
+    return ChatFormat("template", opening, after_user, after_assistant, before_reply, system, before_answer=answer)
 
 
 def _with_headers(name: str, header: str, end: str, assistant: str = "assistant", system: bool = True) -> ChatFormat:

@@ -10,6 +10,7 @@ from ..prompting import Prompt
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, Model, ModelError, Request, Retry
 from .framing import NAMED, PLAIN
 from .options import ModelOptions
+from .reasoning import UnseenOpening
 from .reply import ReplyReader
 from .until import Until
 
@@ -43,8 +44,8 @@ class FunctionModel(Model):
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         text = self.framed(request.prompt)
-        stop = [*request.stop, *self._format.tokens[:1]]
-        reader = ReplyReader(stop, request.max_tokens, quoted="</think>" in text)
+        stop = [*request.stop, *self._format.stop]
+        reader = ReplyReader(stop, request.max_tokens)
         with closing(self._call(text, Until.of(request))) as chunks:
             last = yield from reader.read(chunks)
         assert last is not None
@@ -56,7 +57,7 @@ class FunctionModel(Model):
             reply = self._function(text)
             if isinstance(reply, str):
                 until.check()
-                yield Chunk(reply, finish="stop")
+                yield from UnseenOpening().read([Chunk(reply, finish="stop")])
                 return
             if not isinstance(reply, Iterable) or isinstance(reply, dict | bytes):
                 raise ModelError(f"the model function {self.name} must return text, not {type(reply).__name__}")

@@ -33,8 +33,10 @@ class HuggingFaceModel(Model):
 
     def abilities(self) -> Abilities:
         checkpoint = self._load().checkpoint
-        continues = not checkpoint.format.opens_reasoning
-        grammar = checkpoint.vocabulary is not None and self._options.uses_grammar(continues)
+        continues = not checkpoint.format.reasons_first
+        grammar = checkpoint.vocabulary is not None and self._options.uses_grammar(
+            continues or checkpoint.format.opens_reasoning
+        )
         return Abilities(
             checkpoint.context_size,
             grammar,
@@ -53,23 +55,19 @@ class HuggingFaceModel(Model):
             "chat_format": checkpoint.format.describe(),
             "context_size": checkpoint.context_size,
             "grammar": self.abilities().grammar,
+            **self._options.template_variables,
         }
 
     def framed(self, prompt: Prompt) -> str:
-        return self._load().checkpoint.format.frame(prompt, may_reason=not prompt.reply_start)
+        return self._load().checkpoint.format.frame(prompt)
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         decoder = self._load()
         chat_format = decoder.checkpoint.format
-        grammar = request.grammar if self.abilities().grammar else None
-        may_reason = not grammar and not request.prompt.reply_start
-        text = chat_format.frame(request.prompt, may_reason=may_reason)
-        reader = ReplyReader(
-            [*request.stop, *chat_format.tokens[:1]],
-            request.max_tokens,
-            opened=may_reason and chat_format.opens_reasoning,
-            quoted=True,  # we see the template, so a lone </think> is text
+        text, grammar, awaited = chat_format.compose(
+            request.prompt, request.grammar if self.abilities().grammar else None
         )
+        reader = ReplyReader([*request.stop, *chat_format.stop], request.max_tokens, awaited)
 
         def cap() -> int:
             return request.max_tokens + (self._options.reasoning_tokens if reader.reasoned else 0)

@@ -18,6 +18,7 @@ from .base import DEFAULT_CONTEXT, ModelError
 from .chat_template import ChatTemplate
 from .framing import NAMED, ChatFormat, learn_format
 from .options import ModelOptions
+from .reasoning import awaited_closing
 
 _loading = threading.Lock()  # transformers changes process-wide state while it loads
 
@@ -71,18 +72,20 @@ def _load(source: str, options: ModelOptions) -> Checkpoint:
     sources = (
         tokenizer.chat_template if isinstance(tokenizer.chat_template, dict) else {"default": tokenizer.chat_template}
     )
-    template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map)
+    template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map | options.template_variables)
     for_tools = replace(template, source=sources.get("tool_use", template.source))
-    chat_format = NAMED.get(options.chat_format) or learn_format(template.render).with_tools(for_tools)
+    chat_format = NAMED.get(options.chat_format) or learn_format(template.render, {}).with_tools(for_tools)
+    chat_format = replace(chat_format, think=options.thinks)
     special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
     configured = network.generation_config.eos_token_id
     ends = [tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])]
-    ends += [tokenizer.convert_tokens_to_ids(token) for token in chat_format.tokens[:1] if token in special]
+    ends += [tokenizer.convert_tokens_to_ids(token) for token in chat_format.stop if token in special]
     end_tokens = [token for token in dict.fromkeys(ends) if token is not None]
+    markup = [*(chat_format.tools.call_tokens if chat_format.tools else ()), awaited_closing(chat_format.before_reply)]
     text_config = config.get_text_config()
     try:
         vocabulary = llguidance.hf.from_tokenizer(tokenizer, max(text_config.vocab_size, len(tokenizer)), end_tokens)
-        vocabulary = _writing(vocabulary, tokenizer, chat_format.reply_tokens, end_tokens)
+        vocabulary = _writing(vocabulary, tokenizer, markup, end_tokens)
     except ValueError:
         vocabulary = None
     sizes = [size for size in (getattr(text_config, "max_position_embeddings", None), options.context_size) if size]

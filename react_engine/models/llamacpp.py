@@ -1,11 +1,13 @@
 """llama.cpp's server, on its native route."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from urllib.parse import urlencode
 
-from .base import Chunk, Request
-from .chat_template import ChatTemplate
-from .endpoint import find_endpoint
+from .base import Chunk, ModelError, Request
+from .chat_template import ChatTemplate, Messages
+from .endpoint import KEY_VARIABLE, find_endpoint
+from .faults import Unreachable
 from .framing import PLAIN, learn_format
 from .options import ModelOptions
 from .probabilities import read_tokens
@@ -14,20 +16,42 @@ from .transport import Client, Json
 from .until import Until
 
 # Its samplers that `Sampling` doesn't have, turned off, so that a temperature means the same on each back end.
-NEUTRAL_SAMPLERS = {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0}
+NEUTRAL_SAMPLERS = {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0, "presence_penalty": 0, "frequency_penalty": 0}
+DEFAULT_ADDRESSES = ("http://127.0.0.1:9931", "http://127.0.0.1:8080")  # today's, and that of older builds
+_HOW_TO_START = "start it with `llama-server -m MODEL.gguf`"
 
 
 class LlamaCppModel(RemoteModel):
     def __init__(self, model: str, base_url: str | None, api_key: str | None, options: ModelOptions) -> None:
-        endpoint = find_endpoint(base_url or "http://127.0.0.1:8080", api_key)
-        client = Client(endpoint, options.timeout, "start it with `llama-server -m MODEL.gguf --port PORT`")
+        endpoint = find_endpoint(base_url or DEFAULT_ADDRESSES[0], api_key)
+        client = Client(endpoint, options.timeout, _HOW_TO_START)
         super().__init__(f"llamacpp:{model}", client, options)
         self._model = model  # matters only to a server that routes between several
+        self._candidates = [] if base_url else [find_endpoint(address, api_key) for address in DEFAULT_ADDRESSES]
         self._root = endpoint.path.removesuffix("/completion").removesuffix("/v1")
 
+    def without_general_key(self) -> RemoteModel:
+        model = super().without_general_key()
+        if isinstance(model, LlamaCppModel) and model is not self:
+            model._candidates = [
+                found.without_key() if found.source == KEY_VARIABLE else found for found in self._candidates
+            ]
+        return model
+
+    def _find(self, until: Until) -> Client:
+        """Asked without the key, since another program may be listening on either port."""
+        for endpoint in self._candidates:
+            with suppress(Unreachable):
+                if self._client.at(endpoint.without_key()).ask("/health", until).get("status") == "ok":
+                    return self._client.at(endpoint)
+        places = " or ".join(endpoint.origin for endpoint in self._candidates)
+        raise ModelError(f"no llama.cpp server answers at {places}: {_HOW_TO_START}, or give its base URL")
+
     def _inspect(self, until: Until) -> Server:
+        if self._candidates:
+            self._client = self._find(until)
         listed = list_models(self._client, f"{self._root}/v1", until)
-        return inspect_llamacpp(self._client, self._root, self._model, listed, until)
+        return inspect_llamacpp(self._client, self._root, self._model, listed, self._options, until)
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
         return f"{self._root}/completion", {
@@ -71,12 +95,18 @@ def list_models(client: Client, base: str, until: Until) -> dict[str, Json]:
     return {entry["id"]: entry for entry in client.ask(f"{base}/models", until).get("data") or []}
 
 
-def inspect_llamacpp(client: Client, root: str, model: str, listed: dict[str, Json], until: Until) -> Server:
+def inspect_llamacpp(
+    client: Client, root: str, model: str, listed: dict[str, Json], options: ModelOptions, until: Until
+) -> Server:
     def post(route: str, **body: object) -> Json:
         return client.ask(root + route, until, {"model": model, **body} if model else body)
 
     props = client.ask(f"{root}/props" + (f"?{urlencode({'model': model})}" if model else ""), until)
-    chat_format = learn_format(lambda messages: post("/apply-template", messages=messages).get("prompt"))
+
+    def render(messages: Messages, variables: Json) -> str | None:
+        return post("/apply-template", messages=messages, chat_template_kwargs=variables).get("prompt")
+
+    chat_format = learn_format(render, options.template_variables)
     variables = {name: props.get(name) or "" for name in ("bos_token", "eos_token")}
     ends = [token for token in variables.values() if token]
     # For a base model the server makes up ChatML, whose tokens that model doesn't have.
@@ -90,6 +120,6 @@ def inspect_llamacpp(client: Client, root: str, model: str, listed: dict[str, Js
         kind="llamacpp",
         weights=weights if any(weights.values()) else None,
         context_size=props.get("default_generation_settings", {}).get("n_ctx"),
-        format=chat_format.knowing(ends).with_tools(ChatTemplate(source, variables)),
+        format=chat_format.knowing(ends).with_tools(ChatTemplate(source, variables | options.template_variables)),
         grammar=True,
     )

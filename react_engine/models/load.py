@@ -6,18 +6,22 @@ from .base import Model
 from .function import FunctionModel
 from .options import ModelOptions
 
+ModelSpec = str | Callable[[str], str | Iterable[str]] | Model
+
 DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
 _FORMS = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME"
 
 
 def load_model(
-    spec: str | Callable[[str], str | Iterable[str]] | Model = DEFAULT_MODEL,
+    spec: ModelSpec = DEFAULT_MODEL,
     *,
     base_url: str | None = None,
     api_key: str | None = None,
     chat_format: str = "auto",
     context_size: int | None = None,
     grammar: bool | None = None,
+    think: bool | None = None,
+    reasoning_effort: str | None = None,
     reasoning_tokens: int = 4096,
     retries: int = 10,
     backoff: float = 0.25,
@@ -27,6 +31,7 @@ def load_model(
     """The back end that `spec` names; a `Model` is returned as it is. Nothing is loaded or contacted yet.
 
     `chat_format` is "auto", "plain" or the name of a format. `grammar` overrides what we know of the back end.
+    `think` turns reasoning on or off, and `reasoning_effort` turns it on at a level such as "low".
     A reasoning model gets `reasoning_tokens` on top of each call's cap. A passing fault of a server is retried
     `retries` times, the first after about `backoff` seconds. `timeout` is the longest silence, and
     `total_timeout` the longest call, retries included. Raises ValueError for a bad spec or option.
@@ -42,6 +47,8 @@ def load_model(
         backoff,
         timeout,
         total_timeout,
+        think,
+        reasoning_effort,
     )
     if callable(spec):
         return FunctionModel(spec, options)
@@ -74,3 +81,18 @@ def load_model(
 
         return OpenAIModel(name, base_url, api_key, options, chat=kind == "openai-chat")
     raise ValueError(f"unknown model {spec!r}: use {_FORMS}")
+
+
+def load_models(specs: Iterable[ModelSpec]) -> list[Model]:
+    """Models that work together, the main one first. REACT_ENGINE_API_KEY goes to the first server among them alone."""
+    models = [load_model(spec) for spec in specs]
+    if len(models) < 2:
+        return models
+    from .remote import RemoteModel
+
+    servers = [model.endpoint for model in models if isinstance(model, RemoteModel)]
+    first = next((server.origin for server in servers if not server.has_own_provider_key), None)
+    return [
+        model.without_general_key() if isinstance(model, RemoteModel) and model.endpoint.origin != first else model
+        for model in models
+    ]

@@ -13,6 +13,7 @@ from .llamacpp import NEUTRAL_SAMPLERS
 from .options import ModelOptions
 from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .remote import RemoteModel, Server
+from .tool_calls import ToolCalls
 from .transport import Client, Json
 from .until import Until
 
@@ -45,7 +46,7 @@ class OllamaModel(RemoteModel):
             context_size=min(wanted, trained or wanted),
             format=known or PLAIN.knowing(find_tokens(shown.get("template") or "")),
             chat=known is None,
-            reasons=reasons,
+            reasons=reasons and self._options.thinks is not False,
         )
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
@@ -57,21 +58,26 @@ class OllamaModel(RemoteModel):
             "stop": list(request.stop),
         }
         body = {"model": self._model, **prompt, "options": options, "truncate": False, "shift": False, "stream": True}
+        # Ollama refuses to turn thinking on for a model that has none.
+        think = self._options.reasoning_effort or self._options.think
+        body |= {"format": request.schema, "think": think if server.reasons or think is False else None}
         if request.alternatives is not None:
             body |= {"logprobs": True, "top_logprobs": min(request.alternatives, MOST_ALTERNATIVES)}
         return (f"{self._api}/chat", body) if server.chat else (f"{self._api}/generate", {**body, "raw": True})
 
     def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
-        previous, repeats = "", 0
+        previous, repeats, calls = "", 0, ToolCalls()
         for event in events:
             message = event.get("message") or {}
+            calls.add(message)
             text = event.get("response") or message.get("content") or ""
             reasoning = event.get("thinking") or message.get("thinking") or ""
             chunk = Chunk(text, reasoning, tokens=read_tokens(event.get("logprobs")))
             if event.get("done"):
                 self._check_not_cut(read := event.get("prompt_eval_count"))
                 chunk = replace(chunk, prompt_tokens=read, completion_tokens=event.get("eval_count"))
-                yield replace(chunk, finish="length" if event.get("done_reason") == "length" else "stop")
+                cut = event.get("done_reason") == "length"
+                yield replace(chunk, text=text + calls.text(cut=cut), finish="length" if cut else "stop")
                 return
             token = (text + reasoning).strip()
             previous, repeats = token, repeats + 1 if token == previous else 1

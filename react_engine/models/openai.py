@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from .base import Chunk, ModelError, Request
 from .chat_template import Messages
-from .endpoint import find_endpoint
+from .endpoint import DEEPSEEK, OPENAI, find_endpoint
 from .faults import Passing
 from .framing import learn_format
 from .llamacpp import inspect_llamacpp, list_models, llamacpp_fields
 from .options import ModelOptions
 from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .remote import RemoteModel, Server
+from .tool_calls import ToolCalls
 from .transport import Client, Json
 from .until import Until
 
@@ -24,7 +26,12 @@ class OpenAIModel(RemoteModel):
     ) -> None:
         if chat and options.chat_format != "auto":
             raise ValueError("on openai-chat: the server applies its own chat format; use openai: to choose one")
-        endpoint = find_endpoint(base_url or "https://api.openai.com/v1", api_key)
+        if not chat and (base_url or OPENAI).strip().startswith(OPENAI):
+            raise ValueError(
+                f"OpenAI has no completion models left: use openai-chat:{model}, "
+                "or give the base URL (--base-url) of another server"
+            )
+        endpoint = find_endpoint(base_url or f"{OPENAI}/v1", api_key)
         client = Client(endpoint, options.timeout, "start the server, check the network")
         super().__init__(f"{'openai-chat' if chat else 'openai'}:{model}", client, options)
         self._model = model
@@ -36,16 +43,22 @@ class OpenAIModel(RemoteModel):
         owners = {entry.get("owned_by") for entry in listed.values()}
         entry, root = listed.get(self._model, {}), self._base.removesuffix("/v1")
         if "llamacpp" in owners:
-            server = inspect_llamacpp(self._client, root, self._model, listed, until)
+            server = inspect_llamacpp(self._client, root, self._model, listed, self._options, until)
         elif "vllm" in owners:
-            chat_format = learn_format(lambda messages: self._render_on_vllm(root, messages, until))
+            chat_format = learn_format(partial(self._render_on_vllm, root, until), self._options.template_variables)
             server = Server("vllm", entry.get("root"), entry.get("max_model_len"), chat_format, grammar=True)
         else:
             server = Server(context_size=entry.get("max_model_len") or entry.get("context_length"))
-        return replace(server, chat=self._chat)
+        hides_template = server.format.plain and not server.kind and self.endpoint.origin not in (OPENAI, DEEPSEEK)
+        return replace(server, chat=self._chat, hides_template=hides_template)
 
-    def _render_on_vllm(self, root: str, messages: Messages, until: Until) -> str | None:
-        body = {"model": self._model, "messages": messages, "add_generation_prompt": True}
+    def _render_on_vllm(self, root: str, until: Until, messages: Messages, variables: Json) -> str | None:
+        body = {
+            "model": self._model,
+            "messages": messages,
+            "add_generation_prompt": True,
+            "chat_template_kwargs": variables,
+        }
         if not (tokens := self._client.ask(f"{root}/tokenize", until, body).get("tokens")):
             return None
         return self._client.ask(f"{root}/detokenize", until, {"model": self._model, "tokens": tokens}).get("prompt")
@@ -72,32 +85,62 @@ class OpenAIModel(RemoteModel):
             body |= {"top_k": -1, "repetition_penalty": 1.0}
             if server.format.name == "template" and not self._chat:
                 body["add_special_tokens"] = False  # the template wrote them
-        return f"{self._base}{'/chat' if self._chat else ''}/completions", body
+        if self._chat:
+            return f"{self._base}/chat/completions", body | self._thinking(server)
+        return f"{self._base}/completions", body
+
+    def _thinking(self, server: Server) -> Json:
+        """A server that we don't know gets both usual fields, and may refuse either."""
+        if (thinks := self._options.thinks) is None:
+            return {}
+        effort = self._options.reasoning_effort
+        if self.endpoint.origin == DEEPSEEK:
+            return {"thinking": {"type": "enabled" if thinks else "disabled"}, "reasoning_effort": effort}
+        return {
+            "reasoning_effort": None if server.kind else effort or ("medium" if thinks else "none"),
+            "chat_template_kwargs": None if self.endpoint.origin == OPENAI else self._options.template_variables,
+        }
 
     def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
         """The finish waits for the end of the stream, since the usage comes after it."""
         reason = None
-        counts = Chunk()
+        counts, calls = Chunk(), ToolCalls()
         for event in events:
             choice = (event.get("choices") or [{}])[0]
             message = choice.get("delta") or choice.get("message") or {}
             reason = choice.get("finish_reason") or reason or ("stop" if event.get("done") else None)
             if reason == "content_filter":
-                raise ModelError(f"the content filter of {self._client.endpoint.origin} withheld the reply")
+                raise ModelError(f"the content filter of {self.endpoint.origin} withheld the reply")
             if reason in ("error", "abort", "insufficient_system_resource"):
-                raise Passing(f"{self._client.endpoint.origin} broke off the reply ({reason})")
+                raise Passing(f"{self.endpoint.origin} broke off the reply ({reason})")
             counts = _counts(event) or counts
+            calls.add(message)
+            text, reasoning = _text_and_reasoning(choice.get("text") or message.get("content") or "")
             yield replace(
                 counts,
-                text=choice.get("text") or message.get("content") or "",
-                reasoning=message.get("reasoning_content") or message.get("reasoning") or "",
+                text=text,
+                reasoning=message.get("reasoning_content") or message.get("reasoning") or reasoning,
                 tokens=read_tokens(choice.get("logprobs")),
             )
         if reason:
-            yield replace(counts, finish="length" if reason == "length" else "stop")
+            cut = reason == "length"
+            yield replace(counts, text=calls.text(cut=cut), finish="length" if cut else "stop")
 
     def _model_names(self, until: Until) -> list[str]:
         return list(list_models(self._client, self._base, until))
+
+
+def _text_and_reasoning(content: str | list[str | Json]) -> tuple[str, str]:
+    """Content is text, or a list of parts. A part that is reasoning holds content of its own."""
+    text = reasoning = ""
+    for part in [content] if isinstance(content, str) else content:
+        if isinstance(part, str):
+            text += part
+        elif part.get("type", "text") in ("text", "output_text"):
+            text += part.get("text") or ""
+        else:
+            reasoning += _text_and_reasoning(part.get("thinking") or part.get("text") or "")[0]
+    return text, reasoning
 
 
 def _counts(event: Json) -> Chunk | None:

@@ -2,8 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
+from .chat_template import thinking_switches
 from .framing import CHAT_FORMATS
+
+REASONING_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 
 
 @dataclass(frozen=True)
@@ -16,12 +20,19 @@ class ModelOptions:
     backoff: float
     timeout: float
     total_timeout: float
+    think: bool | None
+    reasoning_effort: str | None
 
     def __post_init__(self) -> None:
         if self.chat_format not in CHAT_FORMATS:
             raise ValueError(f"unknown chat format {self.chat_format!r}: choose from {', '.join(CHAT_FORMATS)}")
-        if self.grammar not in (None, True, False):
-            raise ValueError(f"grammar must be True, False or None, not {self.grammar!r}")
+        for name in ("grammar", "think"):
+            if getattr(self, name) not in (None, True, False):
+                raise ValueError(f"{name} must be True, False or None, not {getattr(self, name)!r}")
+        if self.reasoning_effort not in (None, *REASONING_EFFORTS):
+            raise ValueError(f"unknown reasoning effort {self.reasoning_effort!r}: use {', '.join(REASONING_EFFORTS)}")
+        if self.reasoning_effort and self.think is False:
+            raise ValueError("a reasoning effort needs thinking, which is turned off: leave one of them out")
         if self.context_size is not None:
             _check_count("context_size", self.context_size, least=1)
         _check_count("reasoning_tokens", self.reasoning_tokens, least=0)
@@ -30,6 +41,17 @@ class ModelOptions:
             seconds = getattr(self, name)
             if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
                 raise ValueError(f"{name} must be a number of seconds above 0, not {seconds!r}")
+
+    @property
+    def thinks(self) -> bool | None:
+        """None leaves it to the model."""
+        return True if self.reasoning_effort else self.think
+
+    @property
+    def template_variables(self) -> dict[str, Any]:
+        """How a chat template is told of `think` and `reasoning_effort`."""
+        effort = {"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}
+        return {} if self.thinks is None else {**thinking_switches(self.thinks), **effort}
 
     def uses_grammar(self, by_default: bool) -> bool:
         return by_default if self.grammar is None else self.grammar

@@ -1,5 +1,6 @@
 """What the back ends for servers share: learning about the server, adapting to it, and reading its replies."""
 
+import copy
 import logging
 import math
 import re
@@ -13,10 +14,12 @@ from typing import Any
 from ..prompting import Prompt, estimate_tokens
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry
 from .chat_template import Messages
-from .faults import NotFound, Passing, Refused, StaysDown
+from .endpoint import KEY_VARIABLE, Endpoint
+from .faults import NotFound, OutOfRoom, Passing, Refused, StaysDown
 from .framing import NAMED, PLAIN, ChatFormat, without_system
 from .options import ModelOptions
 from .probabilities import trimmed
+from .reasoning import UnseenOpening
 from .reply import ReplyReader
 from .retrying import quietly, retrying
 from .transport import Client, Json
@@ -29,7 +32,8 @@ _OPTIONAL_FIELDS = {
     *_PROBABILITY_FIELDS,
     *("max_tokens", "max_completion_tokens", "stop", "temperature", "top_p", "top_k", "min_p", "seed"),
     *("stream", "stream_options", "repeat_penalty", "repetition_penalty", "timings_per_token"),
-    *("preserved_tokens", "skip_special_tokens", "spaces_between_special_tokens"),
+    *("preserved_tokens", "presence_penalty", "frequency_penalty", "format"),
+    *("think", "thinking", "reasoning_effort", "chat_template_kwargs"),
 }
 _log = logging.getLogger(__name__)
 
@@ -45,6 +49,7 @@ class Server:
     chat: bool = False  # takes messages, and frames them itself
     grammar: bool = False
     reasons: bool = False
+    hides_template: bool = False  # which may open reasoning that the server doesn't set apart
 
 
 class RemoteModel(Model):
@@ -57,7 +62,7 @@ class RemoteModel(Model):
         self._server: Server | None = None
         self._refused: set[str] = set()
         self._reasons = False
-        self._starts_in_reasoning: bool | None = None  # as replies have shown, where the format can't tell us
+        self._opens_unseen: bool | None = None  # whether the server's template opens reasoning, as replies have shown
 
     @abstractmethod
     def _inspect(self, until: Until) -> Server: ...
@@ -76,8 +81,20 @@ class RemoteModel(Model):
     def _how_to_get(self) -> str:
         return ""
 
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._client.endpoint
+
+    def without_general_key(self) -> "RemoteModel":
+        """This model, or a copy of it that doesn't send the key which names no server."""
+        if self.endpoint.source != KEY_VARIABLE:
+            return self
+        model = copy.copy(self)
+        model._client = self._client.at(self.endpoint.without_key())
+        return model
+
     def __repr__(self) -> str:
-        return f"<{self.name} at {self._client.endpoint.origin}>"
+        return f"<{self.name} at {self.endpoint.origin}>"
 
     def prepare(self, deadline: float | None = None) -> Generator[Retry, None, None]:
         if self._server is None:
@@ -87,11 +104,15 @@ class RemoteModel(Model):
         return self._abilities(self._server or quietly(self._meeting(None)))
 
     def _abilities(self, server: Server) -> Abilities:
-        reasons_first = self._expects_reasoning_first(server) or (server.chat and (server.reasons or self._reasons))
+        learnt = self._options.thinks is not False and (server.reasons or self._reasons)
+        reasons_first = server.format.reasons_first or (server.chat and learnt)
+        # Where we wrote the opening, our grammar allows for reasoning. vLLM may hold a grammar back for it by itself.
+        allowed_for = server.format.opens_reasoning and server.kind == "llamacpp" and not server.chat
         return Abilities(
             context_size=server.context_size or DEFAULT_CONTEXT,
-            grammar=self._options.uses_grammar(server.grammar and not reasons_first)
+            grammar=self._options.uses_grammar(server.grammar and (allowed_for or not reasons_first))
             and not self._refused & _GRAMMAR_FIELDS,
+            schema=server.kind == "ollama" and "format" not in self._refused,
             continues=not (server.chat or reasons_first),
             samples="temperature" not in self._refused,
             probabilities=not self._refused & _PROBABILITY_FIELDS,
@@ -103,17 +124,18 @@ class RemoteModel(Model):
         server = quietly(self._meeting(None))  # afresh, since the server may have been given another model
         return {
             "name": self.name,
-            "weights": server.weights or self._client.endpoint.origin,
+            "weights": server.weights or self.endpoint.origin,
             "chat_format": server.format.describe(),
             "context_size": server.context_size,
             "grammar": self._options.uses_grammar(server.grammar),
+            **self._options.template_variables,
         }
 
     def framed(self, prompt: Prompt) -> str:
         server = self._server or quietly(self._meeting(None))
         if server.chat:
             return "\n\n".join(f"[{turn['role']}]\n{turn['content']}" for turn in self._messages(server, prompt))
-        return server.format.frame(prompt, may_reason=not prompt.reply_start)
+        return server.format.frame(prompt)
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         try:
@@ -137,80 +159,79 @@ class RemoteModel(Model):
         if named := NAMED.get(self._options.chat_format):
             own_tokens = (*server.format.tokens, *server.format.vocabulary_tokens)
             server = replace(server, format=named.knowing(own_tokens), chat=False)
+        chat_format = replace(server.format, think=self._options.thinks)
         sizes = [size for size in (server.context_size, self._options.context_size) if size]
-        self._server = server = replace(server, context_size=min(sizes, default=None))
+        self._server = server = replace(server, context_size=min(sizes, default=None), format=chat_format)
         return server
 
     def _adapting(self, request: Request, until: Until) -> Generator[Chunk | Retry, None, Chunk]:
         """One reply, asked for again whenever the last try taught us how to ask. Each lesson is learnt once."""
         server = self._server or self._meet(until)
+        room = False
         while True:
-            had_room = self._reasons or server.reasons or server.format.opens_reasoning
-            route, body, reader = self._compose(server, request, had_room)
-            guessed = reader.still_reasoning and (server.chat or not server.format.opens_reasoning)
+            room = room or self._reasons or server.reasons or server.format.reasons_first
+            unseen = self._unseen_opening(server, room)
+            route, body, reader = self._compose(server, request, room, cuts_here=room or bool(unseen))
             try:
-                last = yield from self._read(route, body, reader, request.alternatives, until)
+                with self._expecting_protocol(), closing(self._client.events(route, body, until)) as events:
+                    chunks: Iterable[Chunk] = (trimmed(chunk, request.alternatives) for chunk in self._chunks(events))
+                    last = yield from reader.read(unseen.read(chunks) if unseen else chunks)
+            except OutOfRoom:
+                last = Chunk(finish="length")
             except Refused as refusal:
                 yield Retry(self._give_way(refusal, body))
                 continue
+            finally:  # The caller often stops reading early.
+                self._learn(reader, unseen)
+            if last is None:
+                raise Passing(f"the reply from {self.endpoint.origin} ended early")
             # Hidden reasoning shows only as a cap that was reached with nothing written.
             reasoned = reader.reasoned or (server.chat and last.finish == "length" and not reader.has_text)
-            self._reasons |= reasoned
-            if reasoned and not had_room and (last.finish == "length" or not reader.has_text):
-                yield replace(last, finish=None)
-                yield Retry("The model reasons first, so it is given room for that.")
-            elif guessed and last.finish == "stop" and reader.still_reasoning:
-                self._starts_in_reasoning = False
-                yield replace(last, finish=None)
-                yield Retry("The model replied without reasoning first.")
-            else:
+            if room or not (reasoned and (last.finish == "length" or not reader.has_text)):
                 return _unless_context_full(last, request, server)
+            room = True
+            self._reasons |= not (unseen and unseen.in_doubt)
+            yield replace(last, finish=None)
+            yield Retry("The model may reason first, so it is given room for that.")
 
-    def _compose(self, server: Server, request: Request, reasons: bool) -> tuple[str, Json, ReplyReader]:
-        grammar = request.grammar if self._abilities(server).grammar else None
-        may_reason = not grammar and (server.chat or not request.prompt.reply_start)
+    def _unseen_opening(self, server: Server, room: bool) -> UnseenOpening | None:
+        if not server.chat or self._opens_unseen is False:
+            return None
+        expected = self._opens_unseen or server.format.opens_reasoning
+        return UnseenOpening(cut_is_reasoning=expected or not room) if expected or server.hides_template else None
+
+    def _learn(self, reader: ReplyReader, unseen: UnseenOpening | None) -> None:
+        self._reasons |= reader.reasoned and not (unseen and unseen.in_doubt)
+        if unseen and self._opens_unseen is None:
+            self._opens_unseen = unseen.found
+
+    def _compose(self, server: Server, request: Request, room: bool, cuts_here: bool) -> tuple[str, Json, ReplyReader]:
+        """With `cuts_here`, the server gets no stop words, since it would stop at one inside reasoning."""
+        abilities = self._abilities(server)
+        grammar, stop, awaited = request.grammar if abilities.grammar else None, request.stop, ""
         if server.chat:
             prompt: Json = {"messages": self._messages(server, request.prompt)}
-            stop = request.stop
         else:
-            prompt = {"prompt": server.format.frame(request.prompt, may_reason=may_reason)}
-            stop = (*request.stop, *server.format.tokens[:1])
-        alternatives = request.alternatives if self._abilities(server).probabilities else None
-        sent = replace(request, grammar=grammar, stop=stop, alternatives=alternatives)
-        text = request.prompt.text()
-        if reasons:  # The server would stop at a stop word inside the reasoning, so we do the cutting.
-            room = self._options.reasoning_tokens
-            if server.context_size:
-                room = max(0, min(room, server.context_size - estimate_tokens(text) - request.max_tokens))
-            sent = replace(sent, stop=(), max_tokens=request.max_tokens + room)
+            text, grammar, awaited = server.format.compose(request.prompt, grammar)
+            prompt, stop = {"prompt": text}, (*stop, *server.format.stop)
+        extra = self._options.reasoning_tokens if room else 0
+        if room and server.context_size:
+            size = estimate_tokens(prompt.get("prompt") or request.prompt.text())
+            extra = max(0, min(extra, server.context_size - size - request.max_tokens))
+        sent = replace(
+            request,
+            grammar=grammar,
+            stop=() if cuts_here else stop,
+            max_tokens=request.max_tokens + extra,
+            alternatives=request.alternatives if abilities.probabilities else None,
+        )
         route, body = self._request(server, sent, prompt)
-        body = {field: value for field, value in body.items() if value not in (None, []) and field not in self._refused}
-        opened = may_reason and self._expects_reasoning_first(server)
-        return route, body, ReplyReader(stop, request.max_tokens, opened=opened, quoted="</think>" in text)
+        body = {key: value for key, value in body.items() if value not in (None, [], {}) and key not in self._refused}
+        return route, body, ReplyReader(stop, request.max_tokens, awaited)
 
     def _messages(self, server: Server, prompt: Prompt) -> Messages:
         messages = server.format.messages(prompt)
         return without_system(messages) if "system" in self._refused else messages
-
-    def _expects_reasoning_first(self, server: Server) -> bool:
-        """We know it of a prompt that we frame with `<think>`. Otherwise, what replies have shown comes first."""
-        if self._starts_in_reasoning is None or (server.format.opens_reasoning and not server.chat):
-            return server.format.opens_reasoning
-        return self._starts_in_reasoning
-
-    def _read(
-        self, route: str, body: Json, reader: ReplyReader, alternatives: int | None, until: Until
-    ) -> Generator[Chunk | Retry, None, Chunk]:
-        try:
-            with self._expecting_protocol(), closing(self._client.events(route, body, until)) as events:
-                last = yield from reader.read(trimmed(chunk, alternatives) for chunk in self._chunks(events))
-        finally:  # The caller often stops reading early.
-            self._reasons |= reader.reasoned
-            if reader.unopened:
-                self._starts_in_reasoning = True
-        if last is None:
-            raise Passing(f"the reply from {self._client.endpoint.origin} ended early")
-        return last
 
     def _give_way(self, refusal: Refused, body: Json) -> str:
         """Do without what the refusal names, from now on, and say so. Raises it if it names nothing we can drop."""
@@ -229,7 +250,7 @@ class RemoteModel(Model):
     def _list_models(self) -> str:
         with suppress(ModelError), self._expecting_protocol():
             if names := self._model_names(Until().within(3)):
-                return f". The server's models are: {self._client.endpoint.quote(', '.join(names))}"
+                return f". The server's models are: {self.endpoint.quote(', '.join(names))}"
         return ""
 
     @contextmanager
@@ -237,7 +258,7 @@ class RemoteModel(Model):
         try:
             yield
         except (AttributeError, LookupError, TypeError, ValueError) as error:
-            origin = self._client.endpoint.origin
+            origin = self.endpoint.origin
             raise ModelError(f"{origin} doesn't answer as {self.name} should: check the kind of server") from error
 
 

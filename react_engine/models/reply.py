@@ -3,48 +3,39 @@
 from collections.abc import Generator, Iterable
 from dataclasses import replace
 
-from .base import Chunk, Retry, Token
-
-_OPEN, _CLOSE = "<think>", "</think>"
+from .base import Chunk, Token
+from .reasoning import CLOSING
 
 
 class ReplyReader:
-    """Reads one reply. It holds back text that may yet turn out to be a stop word or a tag.
+    """Reads one reply. It holds back text that may yet turn out to be a stop word or a mark.
 
-    `opened` says that the prompt left `<think>` open. `quoted` says that the prompt speaks of `</think>`, so that
-    a lone one in the reply is just text.
+    `closing` is the mark that ends the reasoning which the prompt left open, if it did.
     """
 
-    def __init__(self, stop: Iterable[str], max_tokens: int, *, opened: bool = False, quoted: bool = False) -> None:
+    def __init__(self, stop: Iterable[str], max_tokens: int, closing: str = "") -> None:
         self.reasoned = False
-        self.unopened = False  # reasoning ended that nobody had opened: a template we can't see did
         self.has_text = False
         self._stop = [word for word in stop if word]
         self._max_tokens = max_tokens
-        self.still_reasoning = opened
-        self._quoted = quoted
+        self._closing = closing
         self._held = ""
         self._tokens: tuple[Token, ...] = ()  # not yet known to lie outside reasoning
         self._last = "\n"
         self._pieces = self._bytes = 0
 
-    def read(self, chunks: Iterable[Chunk]) -> Generator[Chunk | Retry, None, Chunk | None]:
+    def read(self, chunks: Iterable[Chunk]) -> Generator[Chunk, None, Chunk | None]:
         """Yields all but the last chunk, and returns that one, or None if `chunks` never finished."""
         for chunk in chunks:
             self._held += chunk.text
-            if chunk.reasoning:  # the server sets it apart itself
-                self.still_reasoning = False
-            if self._finds_unopened_reasoning():
-                if self.has_text:
-                    yield Retry("The text so far was the model's reasoning.")
-                self.unopened = self.reasoned = self.still_reasoning = True
-                self.has_text = False
-                self._pieces = self._bytes = 0
-            reasoning = chunk.reasoning + self._take_reasoning(chunk.finish is not None)
-            self.reasoned |= bool(reasoning.strip())
             self._tokens += chunk.tokens
-            if reasoning or self.still_reasoning or (self.reasoned and not self.has_text):
-                self._tokens = () if self.still_reasoning else _spelling_end(self._tokens, self._held.lstrip())
+            if chunk.reasoning:  # the server sets it apart itself
+                self._closing = ""
+            reasoning = chunk.reasoning + self._take_reasoning(chunk.finish is not None)
+            self.reasoned |= bool(reasoning)
+            if self.reasoned and not self.has_text:
+                self._held = self._held if self._closing else self._held.lstrip()
+                self._tokens = () if self._closing else _spelling_end(self._tokens, self._held)
             text, stopped = self._take_text(chunk.finish is not None)
             finish = "stop" if stopped else chunk.finish
             tokens, self._tokens = ((), self._tokens) if self._may_open() and not finish else (self._tokens, ())
@@ -57,32 +48,28 @@ class ReplyReader:
                 yield chunk
         return None
 
-    def _finds_unopened_reasoning(self) -> bool:
-        before, closed, _ = self._held.partition(_CLOSE)
-        if not self.still_reasoning and _OPEN in before:
-            self._quoted |= self.has_text or not before.lstrip().startswith(_OPEN)
-            return False
-        return bool(closed) and not (self.still_reasoning or self._quoted or self.reasoned)
-
     def _take_reasoning(self, final: bool) -> str:
-        if not self.has_text and self._held.lstrip().startswith(_OPEN):
-            self._held, self.still_reasoning = self._held.lstrip().removeprefix(_OPEN), True
-        if not self.still_reasoning:
-            return ""
-        reasoning, closed, self._held = self._held.partition(_CLOSE)
-        self.still_reasoning = not closed
-        if not closed and not final:
-            reasoning, self._held = _split_unfinished(reasoning, [_CLOSE])
+        reasoning = ""
+        while not self.has_text:
+            start = self._held.lstrip()
+            if not self._closing and (opening := next(filter(start.startswith, CLOSING), "")):
+                self._held, self._closing = start.removeprefix(opening), CLOSING[opening]
+            if not self._closing:
+                break
+            self.reasoned = True
+            part, closed, self._held = self._held.partition(self._closing)
+            if not closed:
+                part, self._held = (part, "") if final else _split_unfinished(part, [self._closing])
+                return reasoning + part
+            reasoning, self._closing = reasoning + part, ""
         return reasoning
 
     def _may_open(self) -> bool:
-        return not self.has_text and _OPEN.startswith(self._held.lstrip())
+        return not self.has_text and any(opening.startswith(self._held.lstrip()) for opening in CLOSING)
 
     def _take_text(self, final: bool) -> tuple[str, bool]:
-        if self.still_reasoning or (not final and self._may_open()):
+        if self._closing or (not final and self._may_open()):
             return "", False
-        if self.reasoned and not self.has_text:
-            self._held = self._held.lstrip()
         stops = [at for word in self._stop if (at := self._held.find(word)) >= 0]
         if stops:
             text = self._held[: min(stops)]
@@ -93,7 +80,7 @@ class ReplyReader:
             if not starts_line or len(tail.strip().encode()) < 3:
                 text += tail
         else:
-            text, self._held = _split_unfinished(self._held, [*self._stop, _OPEN, _CLOSE])
+            text, self._held = _split_unfinished(self._held, self._stop)
         self.has_text |= bool(text.strip())
         self._last = text[-1:] or self._last
         return text, bool(stops)

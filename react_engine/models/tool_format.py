@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import product, takewhile
 from typing import Any
 
+from ..parser import REASONING_MARKS
 from ..prompting import Prompt, Turn
 from .base import ModelError
 from .chat_template import ChatTemplate, Messages
@@ -19,6 +20,9 @@ _QUESTION = Turn("user", "PROBEQUESTION")
 _CALL = Turn("assistant", "", ((_NAME, {_KEY: _VALUE}),))
 _RESULT = Turn("tool", "PROBERESULT")
 _JSON_CALL = re.compile(rf'(.*?){_NAME}(.*?)\{{\s*"{_KEY}":\s*"{_VALUE}"\s*\}}(.*)', re.DOTALL)
+_EMPTY_REASONING = re.compile(
+    "|".join(rf"^\s*({re.escape(opening)}\s*)?{re.escape(closing)}\s*" for opening, closing in REASONING_MARKS)
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class ToolFormat:
     call_tokens: tuple[str, ...] = ()  # the markup that the model writes around a call
     tokens: tuple[str, ...] = ()  # all of the format's markup
 
-    def frame(self, prompt: Prompt, control_tokens: Iterable[str]) -> tuple[str, str]:
+    def frame(self, prompt: Prompt, control_tokens: Iterable[str], variables: dict[str, Any]) -> tuple[str, str]:
         """The text up to the reply, and `reply_start`. Only the model's own words may hold a call's markup."""
         outside = {*self.tokens, *control_tokens}
         own = outside - set(self.call_tokens)
@@ -47,14 +51,14 @@ class ToolFormat:
         )
         safe = Prompt(defused(prompt.instructions, own), turns, tools=defused(prompt.tools, outside))
         for simpler in (safe, _with_no_aside(safe), _with_no_system(_with_no_aside(safe))):
-            text = self.render(simpler)
+            text = self.render(simpler, variables)
             if text is not None and safe.instructions.strip() in text:
                 return text, defused(prompt.reply_start, own)
         raise ModelError("the model's chat template refuses these tools or turns: name a prompt template instead")
 
-    def render(self, prompt: Prompt, *, reply: bool = True) -> str | None:
+    def render(self, prompt: Prompt, variables: dict[str, Any] | None = None, *, reply: bool = True) -> str | None:
         tools = [{"type": "function", "function": _described(tool)} for tool in prompt.tools]
-        return self.template.render(self._messages(prompt), tools=tools or None, reply=reply)
+        return self.template.render(self._messages(prompt), variables or {}, tools=tools or None, reply=reply)
 
     def _messages(self, prompt: Prompt) -> Messages:
         messages: Messages = [{"role": "system", "content": prompt.instructions}] if prompt.instructions else []
@@ -106,7 +110,7 @@ def _written(tool_format: ToolFormat, turn: Turn) -> str:
     pieces = [re.findall(r"<[^<>\s]+>|.", text.partition(_QUESTION.text)[2], re.DOTALL) for text in (asked, answered)]
     shared = list(takewhile(lambda pair: pair[0] == pair[1], zip(*pieces, strict=False)))
     text = "".join(pieces[1][len(shared) :])
-    return re.sub(r"^\s*(<think>\s*)?</think>\s*", "", text)
+    return _EMPTY_REASONING.sub("", text)
 
 
 def _without_turn_end(call: str, after_answer: str) -> str:

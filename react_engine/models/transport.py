@@ -10,7 +10,7 @@ import urllib3
 
 from .base import ModelError
 from .endpoint import Endpoint
-from .faults import Passing, Refused, explain
+from .faults import Passing, Refused, Unreachable, explain
 from .hanging_up import WatchedAdapter, hanging_up
 from .until import Until
 
@@ -32,6 +32,9 @@ class Client:
         self._session = requests.Session()
         self._session.trust_env = not endpoint.is_local  # a proxy can't reach our loopback
         self._session.mount(endpoint.origin, WatchedAdapter(pool_maxsize=128))
+
+    def at(self, endpoint: Endpoint) -> "Client":
+        return Client(endpoint, self._timeout, self._how_to_start)
 
     def ask(self, route: str, until: Until, body: Json | None = None) -> Json:
         """The answer on a route that not every server has, or an empty one if this server refuses."""
@@ -95,7 +98,7 @@ class Client:
             return ModelError(f"no secure connection to {origin} ({cause}): check its certificate, or http for https")
         if isinstance(reason, urllib3.exceptions.ConnectTimeoutError):  # also a refused connection or an unknown host
             message = f"nothing answers at {origin}: {self._how_to_start}, or correct the base URL"
-            return Passing(message, retries=3) if self._reached else ModelError(message)  # it may be restarting
+            return Passing(message, retries=3) if self._reached else Unreachable(message)  # it may be restarting
         if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
             return Passing(f"{origin} fell silent")
         return Passing(f"the connection to {origin} broke")

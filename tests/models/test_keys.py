@@ -5,14 +5,20 @@ import pytest
 from fake_server import KINDS, Answer, FakeServer
 from replies import ask
 
-from react_engine.models import ModelError, load_model
+from react_engine.models import ModelError, load_model, load_models
 
 KEY = "sk-very-secret"
 
 
 @pytest.fixture(autouse=True)
 def no_keys(monkeypatch):
-    for name in ("REACT_ENGINE_API_KEY", "OPENAI_API_KEY", "DEEPSEEK_API_KEY"):
+    for name in (
+        "REACT_ENGINE_API_KEY",
+        "OPENAI_API_KEY",
+        "DEEPSEEK_API_KEY",
+        "REACT_ENGINE_API_KEYS",
+        "REACT_ENGINE_BASE_URL",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -27,6 +33,26 @@ def test_key_comes_trimmed_from_the_argument_or_the_environment(kind, given, mon
     with FakeServer() as server:
         ask(server.model(kind, api_key=given))
     assert authorizations(server) == {"Bearer argument" if given else "Bearer environment"}
+
+
+def test_general_key_goes_to_the_first_server_alone(monkeypatch):
+    monkeypatch.setenv("REACT_ENGINE_API_KEY", KEY)
+    with FakeServer() as main, FakeServer() as other, FakeServer() as listed:
+        monkeypatch.setenv("REACT_ENGINE_API_KEYS", f"{listed.url}/v1=own==")
+        for model in load_models([str, main.model(), other.model(), listed.model(), main.model("openai")]):
+            ask(model)
+        with pytest.raises(ValueError, match="set OPENAI_API_KEY"):
+            load_models([main.model(), "openai-chat:any"])
+    assert [authorizations(server) for server in (main, other, listed)] == [{f"Bearer {KEY}"}, {None}, {"Bearer own=="}]
+
+
+def test_general_key_stays_with_the_environments_address(monkeypatch):
+    monkeypatch.setenv("REACT_ENGINE_API_KEY", KEY)
+    with FakeServer() as main, FakeServer() as other:
+        monkeypatch.setenv("REACT_ENGINE_BASE_URL", f"{main.url}/v1")
+        ask(main.model())
+        ask(other.model())
+    assert (authorizations(main), authorizations(other)) == ({f"Bearer {KEY}"}, {None})
 
 
 def test_providers_keys_and_netrc_stay_at_home(monkeypatch, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from fake_server import KINDS, Answer, FakeServer
 from replies import ask, request
 
-from react_engine.models import Abilities, ContextOverflow, Sampling
+from react_engine.models import Abilities, ContextOverflow, ModelError, Sampling, load_model
 
 VLLM_OVERFLOW = "This model's maximum context length is 8 tokens. However, you requested 12 tokens (9 in the messages)"
 GRAMMAR = 'root ::= "ok"'
@@ -34,8 +34,9 @@ def test_counts_finish_and_one_connection(kind):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("chunked", [True, False])
 def test_text_comes_at_once_and_closing_hangs_up(kind, chunked):
-    with FakeServer(lambda _: "one two three", faults=["pings"], chunked=chunked) as server:
-        with closing(server.model(kind).stream(request())) as chunks:
+    with FakeServer(lambda _: "one two three", faults=[None, "pings"], chunked=chunked) as server:
+        ask(model := server.model(kind))  # the first reply of an unknown chat server is held back
+        with closing(model.stream(request())) as chunks:
             assert next(chunks).text == "one"
         assert server.hung_up.wait(5)
 
@@ -54,15 +55,15 @@ def test_sampling_is_always_sent(kind):
 def test_every_stop_word_works_whatever_the_server_does(kind, obeys_stop):
     with FakeServer(lambda _: "a b\nEND c", obeys_stop=obeys_stop) as server:
         assert ask(server.model(kind), stop=("1", "2", "3", "4", "\nEND")).text == "a b"
-    assert not kind.startswith("openai") or len(server.generations[0]["stop"]) == 4
+    assert kind != "openai" or len(server.generations[0]["stop"]) == 4
 
 
 def test_refused_fields_are_dropped_once():
     with FakeServer(lambda _: "a\nObservation: b", refuses=("stop", "max_tokens", "temperature")) as server:
         model = server.model("openai-chat", retries=0)
-        first, second = ask(model), ask(model)
+        first, second, third = ask(model), ask(model), ask(model)
         assert not model.abilities().samples
-    assert (first.text, len(first.retries), second.text, second.retries) == ("a", 3, "a", [])
+    assert (first.text, len(first.retries + second.retries), third.text, third.retries) == ("a", 3, "a", [])
     assert server.generations[-1]["max_completion_tokens"] == 50
 
 
@@ -151,3 +152,85 @@ def test_overflow_is_named_with_its_sizes(kind, answer, sizes):
     with FakeServer(faults=[answer]) as server, pytest.raises(ContextOverflow) as caught:
         ask(server.model(kind))
     assert (caught.value.prompt_tokens, caught.value.context_size) == sizes
+
+
+def deltas(*messages, reason="stop"):
+    events = [{"choices": [{"delta": message}]} for message in messages] + [{"choices": [{"finish_reason": reason}]}]
+    return Answer(200, "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode())
+
+
+def piece(index, **function):
+    return {"tool_calls": [{"index": index, "function": function}]}
+
+
+def test_content_may_be_a_list_of_parts():
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    with FakeServer(
+        faults=[deltas({"content": [thinking, {"type": "text", "text": "a"}]}, {"content": "b"})]
+    ) as server:
+        reply = ask(server.model("openai-chat"))
+    assert (reply.text, reply.reasoning) == ("ab", "hm")
+
+
+@pytest.mark.parametrize(
+    ("kind", "answer"),
+    [
+        ("openai-chat", deltas(piece(0, name="a", arguments='{"x"'), piece(1, name="b"), piece(0, arguments=": 1}"))),
+        ("openai-chat", deltas(piece(None, name="a", arguments='{"x": 1}'), piece(None, name="b", arguments="{}"))),
+        (
+            "ollama",
+            Answer(
+                200,
+                {
+                    "done": True,
+                    "message": {
+                        "tool_calls": [
+                            {"function": {"name": "a", "arguments": {"x": 1}}},
+                            {"function": {"name": "b", "arguments": {}}},
+                        ]
+                    },
+                },
+            ),
+        ),
+    ],
+)
+def test_calls_that_the_server_parsed_become_text(kind, answer):
+    with FakeServer(faults=[answer]) as server:
+        assert ask(server.model(kind)).text == (
+            '\n<tool_call>\n{"name": "a", "arguments": {"x": 1}}\n</tool_call>'
+            '\n<tool_call>\n{"name": "b", "arguments": {}}\n</tool_call>'
+        )
+
+
+def test_call_that_the_cap_cut_stays_open():
+    with FakeServer(faults=[deltas(piece(0, name="a", arguments='{"x": 1'), reason="length")], owner="vllm") as server:
+        assert ask(server.model("openai-chat")).text.endswith('{"x": 1')
+
+
+def test_full_shared_cache_is_retried():
+    with FakeServer(faults=[Answer(500, {"error": {"message": "Context size has been exceeded."}})]) as server:
+        assert ask(server.model()).text == "ok"
+
+
+def test_ollama_takes_a_schema_and_no_penalty():
+    with FakeServer() as server:
+        ask(server.model("ollama"), schema={"type": "object"})
+        assert server.model("ollama").abilities().schema
+    (body,) = server.generations
+    assert (body["format"], body["options"]["presence_penalty"]) == ({"type": "object"}, 0)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_llamacpp_is_found_on_either_usual_port_and_the_other_gets_no_key(order, monkeypatch):
+    with FakeServer(routes={"/health": Answer(200, {"status": "ok"})}) as server, FakeServer() as other:
+        monkeypatch.setattr("react_engine.models.llamacpp.DEFAULT_ADDRESSES", [server.url, other.url][::order])
+        assert ask(load_model("llamacpp:", api_key="key")).text == "ok"
+        server.routes = {}
+        with pytest.raises(ModelError, match=r"no llama\.cpp server answers at \S+ or "):
+            ask(load_model("llamacpp:"))
+    assert not any("Authorization" in seen.headers for seen in other.seen)
+
+
+def test_openai_has_no_completion_models():
+    with pytest.raises(ValueError, match="use openai-chat:gpt"):
+        load_model("openai:gpt")

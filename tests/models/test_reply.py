@@ -4,7 +4,7 @@ import random
 
 import pytest
 from fake_server import KINDS, Answer, FakeServer, chatml
-from replies import ask
+from replies import ask, request
 
 from react_engine.models import load_model
 
@@ -27,7 +27,8 @@ def opens_think(messages):
         ("<thin", "<thin"),
         (" <think>x\nObservation: y</think>\n\nz\nObservation: b", "z"),
         ("<think>never closed", ""),
-        ("Final Answer: no</think>\nFinal Answer: yes", "Final Answer: yes"),
+        ("[THINK]x\nObservation: y[/THINK]z", "z"),
+        ("<|channel|>analysis<|message|>x<|end|><think></think>z", "z"),
         ("Write <think> and </think> around it", "Write <think> and </think> around it"),
     ],
 )
@@ -39,8 +40,20 @@ def test_reply_is_the_same_however_it_is_split(written, text):
         assert ask(load_model(lambda _, pieces=pieces: pieces), stop=("\nObservation:", "Observation:")).text == text
 
 
-def test_closing_tag_that_the_prompt_speaks_of_is_text():
-    assert ask(load_model(lambda _: "It is </think>."), "What is </think>?").text == "It is </think>."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is </think>.",
+        "Final Answer: The tag is </think>",
+        "Final Answer: 使用</think>标签",
+        "Write `</think>` last.",
+        "Final Answer: So:\n```\n</think>\n```",
+        "Final Answer: So:\n<think>\nhm\n</think>\nDone.",
+    ],
+)
+def test_reply_that_only_mentions_a_closing_mark_keeps_its_text(text):
+    with FakeServer(lambda _: text) as server:
+        assert ask(server.model("openai-chat")).text == ask(load_model(lambda _: text)).text == text
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -81,17 +94,71 @@ def test_written_label_comes_after_the_opened_reasoning():
     assert server.generations[0]["prompt"].endswith("</think>\n\nAction:")
 
 
-def test_reasoning_opened_by_an_unseen_template_is_withdrawn_and_then_expected():
-    replies = iter(["Let me see.</think>first", f"{MUSING}</think>second"])
-    with FakeServer(lambda _: next(replies)) as server:
+@pytest.mark.parametrize("draft", [MUSING, "Action: wrong\nObservation: no.", "Thought: hm\nAction: wrong\n"])
+@pytest.mark.parametrize("closing", ["</think>", " </think>\n", "\n[/THINK]\n\n"])
+def test_nothing_drafted_after_an_unseen_opening_is_ever_text(draft, closing):
+    with FakeServer(lambda _: f"{draft}{closing}Action: right\nObservation: x") as server:
         model = server.model("openai-chat")
-        first, second = ask(model), ask(model)
-    assert (first.text, len(first.retries)) == ("first", 1)
-    assert (second.text, second.retries) == ("second", [])
+        for _ in range(2):
+            assert "".join(getattr(item, "text", "") for item in model.stream(request())) == "Action: right"
 
 
-def test_hidden_reasoning_that_uses_up_the_cap_gets_room():
-    spent = Answer(200, b'data: {"choices":[{"delta":{},"finish_reason":"length"}]}\n\ndata: [DONE]\n\n')
+def test_unknown_chat_server_gets_stop_words_once_a_reply_has_shown_no_reasoning():
+    with FakeServer(lambda _: "a\nObservation: " + "b " * 99) as server:
+        model = server.model("openai-chat")
+        assert ask(model).text == ask(model).text == "a"
+    assert [("stop" in body, body["max_tokens"]) for body in server.generations] == [
+        (False, 50),
+        (False, 4146),
+        (True, 50),
+    ]
+
+
+def test_opened_reasoning_keeps_its_grammar_and_gives_way_to_think_false():
+    with FakeServer(lambda text: "ok" if "</think>" in text else "hm</think>ok", template=opens_think) as server:
+        thinking, direct = server.model(), server.model(think=False)
+        assert ask(thinking, grammar='root ::= "ok"').text == ask(direct, grammar='root ::= "ok"').text == "ok"
+        assert (thinking.abilities().continues, direct.abilities().continues) == (False, True)
+    assert ["</think>" in body["grammar"] for body in server.generations] == [True, False]
+
+
+SWITCH = {"enable_thinking": False, "thinking": False}
+
+
+@pytest.mark.parametrize(
+    ("kind", "owner", "options", "sent"),
+    [
+        ("ollama", "", {"think": False}, {"think": False}),
+        ("ollama", "", {"reasoning_effort": "low"}, {"think": "low"}),
+        ("openai-chat", "vllm", {"think": False}, {"chat_template_kwargs": SWITCH}),
+        ("openai-chat", "", {"think": False}, {"chat_template_kwargs": SWITCH, "reasoning_effort": "none"}),
+        ("openai-chat", "", {}, {}),
+    ],
+)
+def test_thinking_is_switched_in_the_servers_own_words(kind, owner, options, sent):
+    with FakeServer(owner=owner, routes={"/api/show": Answer(200, {"capabilities": ["thinking"]})}) as server:
+        ask(server.model(kind, **options))
+    fields = ("think", "reasoning_effort", "chat_template_kwargs")
+    assert {name: value for name, value in server.generations[0].items() if name in fields} == sent
+
+
+def test_channel_of_an_answer_is_written_before_a_label():
+    def channels(messages):
+        return chatml(messages).replace("assistant\n", "assistant<|final|>").removesuffix("<|final|>")
+
+    with FakeServer(template=channels) as server:
+        assert server.model().framed(request(start="Thought:").prompt).endswith("assistant<|final|>Thought:")
+        assert server.model().framed(request().prompt).endswith("assistant")
+
+
+@pytest.mark.parametrize(
+    "spent",
+    [
+        Answer(200, b'data: {"choices":[{"delta":{},"finish_reason":"length"}]}\n\ndata: [DONE]\n\n'),
+        Answer(400, {"error": "Could not finish the message because max_tokens or model output limit was reached."}),
+    ],
+)
+def test_hidden_reasoning_that_uses_up_the_cap_gets_room(spent):
     with FakeServer(faults=[spent]) as server:
         assert ask(server.model("openai-chat", reasoning_tokens=1000)).text == "ok"
     assert [body["max_tokens"] for body in server.generations] == [50, 1050]
