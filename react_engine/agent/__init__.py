@@ -1,10 +1,12 @@
 """The loop, with its corrections, limits, memory and traces."""
 
+from ..prompting import Usage
 from .agent import Agent
-from .chat import Chat
+from .chat.chat import Chat
+from .chat.long_term import LongTermMemory
+from .completion import complete
 from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted, Text, Withdrawn
-from .long_term import LongTermMemory
-from .result import STATUSES, Result, Usage
+from .result import STATUSES, Result
 from .settings import Price, Settings
 from .trace import read_trace
 
@@ -27,5 +29,6 @@ __all__ = [
     "Text",
     "Usage",
     "Withdrawn",
+    "complete",
     "read_trace",
 ]

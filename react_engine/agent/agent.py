@@ -1,95 +1,132 @@
 """The agent: a model, tools and a template, ready for any number of runs."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Sequence
+from functools import partial
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
+from weakref import WeakValueDictionary
 
-from ..models import DEFAULT_MODEL, Model, ModelError, load_model
-from ..prompting import Exchange, Prompter, Step, Template, Transcript, is_small_talk, load_template
-from ..tools import Tool, Toolbox, as_tools
-from .chat import Chat
-from .events import End, Event
-from .loop import loop
-from .meter import Meter
+from ..models import DEFAULT_MODEL, Model, load_models
+from ..prompting import Exchange, Step, Template, load_template
+from ..tools import OutputType, Toolbox, as_tools
+from ..tools.toolbox import Approver
+from .chat.chat import Chat
+from .drivers import aresult_of, astream, drive, result_of
+from .events import Event
+from .loop.requests import Flow, Work
+from .loop.run import Run, Setup
+from .loop.state import State
+from .loop.stepping import NOT_GIVEN, Settlement, advance
 from .result import Result
-from .run import Run
 from .settings import Settings
 from .trace import Tracer
 
-ModelSpec = Model | str | Callable[[str], str]
+ModelSpec = Model | str | Callable[[str], str | Iterable[str]]
 
 
 class Agent:
-    """Answers questions with tools. It can be shared between threads. Other keywords are fields of `Settings`."""
+    """Answers questions with tools. Threads and tasks can share it.
+
+    `template` is a name or a file; by default, a model that was trained on tools gets its own format, and any other
+    `classic`. `approve` decides on tools that need approval: a function of the tool and its arguments, sync or async,
+    or `"pause"`. With `output_type`, the answer must be a value of that type. `trace` is a file to record runs in.
+    Other keywords are fields of `Settings`.
+    """
 
     def __init__(
         self,
         model: ModelSpec = DEFAULT_MODEL,
         tools: Iterable[Any] = (),
         *,
-        template: str | PathLike[str] | Template = "classic",
+        template: str | PathLike[str] | Template | None = None,
         instructions: str = "",
+        output_type: Any = None,
         fallbacks: Iterable[ModelSpec] = (),
-        approve: Callable[[Tool, dict[str, Any]], bool] | None = None,
+        approve: Approver | Literal["pause"] | None = None,
         trace: str | PathLike[str] | None = None,
         **settings: Any,
     ) -> None:
+        if not (approve is None or approve == "pause" or callable(approve)):
+            raise ValueError(f'approve must be a function or "pause", not {approve!r:.60}.')
         self.settings = Settings(**settings)
-        self.template = load_template(template)
+        self.template = None if template is None else load_template(template)
         self.tools = as_tools(tools)
         self.instructions = instructions or ""
-        self.model = load_model(model)
-        self.fallbacks = tuple(map(load_model, fallbacks))
-        if self.settings.max_cost is not None or self.settings.warn_cost is not None:
-            for each in (self.model, *self.fallbacks):
-                if each.name not in self.settings.prices:
-                    raise ValueError(f"A cost limit or warning needs a price for the model {each.name!r}.")
-        self.prompter = Prompter(self.template, self.tools, self.instructions)
-        self._toolbox = Toolbox(self.tools, approve)
+        output = None if output_type is None else OutputType(output_type)
+        models = tuple(load_models([model, *fallbacks]))
+        self.model, self.fallbacks = models[0], models[1:]
+        self.settings.check_prices(each.name for each in models)
+        toolbox = Toolbox(self.tools, approve if callable(approve) else None)
+        self._setup = Setup(
+            models, toolbox, self.template, self.instructions, output, approve == "pause", self.settings
+        )
         self._tracer = Tracer(trace) if trace else None
+        self._chats: WeakValueDictionary[str, Chat] = WeakValueDictionary()  # those with a paused turn, by id
 
     def run(self, question: str, **context: Any) -> Result:
-        """Takes what `stream` takes. Raises `ModelError`, with the steps so far, if no model can be reached."""
-        (end,) = deque(self.stream(question, **context), maxlen=1)
-        assert isinstance(end, End)
-        return end.result
+        """Answer a question. Takes what `stream` takes, and raises `ModelError` if no model can be reached."""
+        return result_of(self.stream(question, **context))
+
+    async def arun(self, question: str, **context: Any) -> Result:
+        """As `run`, without blocking the event loop. Async tools and approvers run on that loop."""
+        return await aresult_of(self.astream(question, **context))
 
     def stream(
+        self, question: str, *, cancelled: Callable[[], bool] | None = None, **context: Any
+    ) -> Generator[Event, None, None]:
+        """The events of a run, ending with `End`. Closing the generator stops the model, and no further tool starts.
+
+        `history` holds earlier turns, `steps` the calls already made for this question, and `notes` text to show
+        before it. With `must_act`, each step must be a tool call. Once `cancelled()` is true, the events stop.
+        """
+        return drive(self._advance(self._new_state(question, **context)), cancelled)
+
+    def astream(self, question: str, **context: Any) -> AsyncGenerator[Event, None]:
+        """As `stream`, for `async for`. Cancelling the task stops the run too."""
+        return astream(self._advance(self._new_state(question, **context)))
+
+    def resume(self, state: dict[str, Any], *, approved: bool | None = None, result: Any = NOT_GIVEN) -> Result:
+        """Go on from `result.state`, in any process: `approved` after `approval`, or `result` after `tool_call`."""
+        return result_of(drive(self._resumed(state, Settlement(approved, result))))
+
+    async def aresume(self, state: dict[str, Any], *, approved: bool | None = None, result: Any = NOT_GIVEN) -> Result:
+        """As `resume`, without blocking the event loop."""
+        return await aresult_of(astream(self._resumed(state, Settlement(approved, result))))
+
+    def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
+        """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
+        return Chat(self._setup, self._advance, self._chats, file, **memory)
+
+    def _new_state(
         self,
         question: str,
-        *,
         history: Sequence[Exchange] = (),
         steps: Sequence[Step] = (),
         notes: str = "",
         must_act: bool = False,
-    ) -> Generator[Event, None, None]:
-        """The events of a run, ending with `End`. Closing the generator stops the model.
-
-        `history` holds earlier turns, `steps` the calls already made for this question, and `notes` text to show
-        before it. With `must_act`, each step must be a tool call.
-        """
+    ) -> State:
         if not question.strip():
             raise ValueError("The question is empty.")
         if must_act and not self.tools:
             raise ValueError("must_act needs a tool.")
-        prompter = self.prompter.for_small_talk if self.tools and is_small_talk(question) else self.prompter
-        transcript = Transcript(prompter, question, history, notes, self.settings.max_observation_chars)
-        for step in steps:
-            transcript.add(step)
-        meter = Meter(self.settings, self.model.name)
-        run = Run(self.settings, self._toolbox, [self.model, *self.fallbacks], transcript, tuple(history), meter)
-        events = _events(run, must_act)
-        return self._tracer.record(run, events) if self._tracer else events
+        return State(question, tuple(history), notes, must_act, list(steps))
 
-    def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
-        """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
-        return Chat(self, file, **memory)
+    def _advance(self, state: State, settlement: Settlement | None = None) -> Flow[Result]:
+        run = Run(self._setup, state)
+        flow = advance(run, settlement)
+        return self._tracer.record(run, flow) if self._tracer else flow
 
+    def _resumed(self, data: dict[str, Any], settlement: Settlement) -> Flow[Result]:
+        state = State.from_dict(data, self._setup.toolbox)
+        settlement.check(state.paused_for)
+        if state.chat:  # The conversation must learn of the call, or its next turn could make it again.
+            chat, file = self._chats.get(str(state.chat.get("id"))), state.chat.get("file")
+            if not chat and file:
+                chat = yield Work(partial(self._chat_if_there, file))
+            if chat:
+                return (yield from chat.resumed(settlement, data))
+        return (yield from self._advance(state, settlement))
 
-def _events(run: Run, must_act: bool) -> Generator[Event, None, None]:
-    try:
-        yield End((yield from loop(run, "action" if must_act else "step")))
-    except ModelError as error:
-        error.steps = run.steps
-        raise
+    def _chat_if_there(self, file: str) -> Chat | None:
+        return self.chat(file) if Path(file).is_file() else None

@@ -1,13 +1,16 @@
 """What a run yields. The terminal, traces, comparisons and the gateway all read this one stream."""
 
-from collections.abc import Generator
+import logging
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal
 
 from ..models import Request
 from ..parser import Action, Finish, FormatError
-from ..prompting import Step
-from .result import Result, Usage
+from ..prompting import Step, Usage
+from .result import Result
+
+log = logging.getLogger(__name__)
+log.addHandler(logging.NullHandler())  # or Python would print warnings itself
 
 NoticeKind = Literal["retry", "fallback", "context", "cost"]
 
@@ -69,6 +72,8 @@ class Acting:
 
 @dataclass(frozen=True)
 class Observed:
+    """A call ended, or was not made: the step's `outcome` says which."""
+
     type: ClassVar[str] = "observation"
     step: Step
 
@@ -84,11 +89,16 @@ class Notice:
 
 @dataclass(frozen=True)
 class End:
+    """The last event of a run."""
+
     type: ClassVar[str] = "end"
     result: Result
 
 
 Event = Prompted | Text | Withdrawn | Completed | Correction | Acting | Observed | Notice | End
 
-_Value = TypeVar("_Value")
-Yielding = Generator[Event, None, _Value]
+
+def notice(kind: NoticeKind, message: str) -> Notice:
+    """A notice, which is also logged as a warning."""
+    log.warning("%s", message)
+    return Notice(kind, message)

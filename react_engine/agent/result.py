@@ -1,17 +1,19 @@
 """How a run ended, and what it used."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..parser import Action
-from ..prompting import Step
+from ..prompting import Step, Usage
 
 STATUSES = {
     "answered": "The model answered of its own accord.",
     "tool_call": "The model called a tool that has no function here; the call is in `pending`.",
+    "approval": "The run is paused until the call in `pending` is approved or refused.",
     "max_steps": "The step limit was reached. Any answer is the model's best guess.",
     "repeated_call": "The model kept making the same call. Any answer is its best guess.",
-    "unfounded_answer": "Every tool call failed, so the figure in the answer is a guess.",
+    "unfounded_answer": "The model answered, but the answer can't be relied on.",
+    "invalid_output": "The answer does not fit the output type, and corrections did not help.",
     "format_error": "The model's reply could not be read, and corrections did not help.",
     "max_tokens": "The reply was cut off at the token limit for one call.",
     "max_total_tokens": "The run's token limit was reached.",
@@ -24,34 +26,9 @@ STATUSES = {
 
 
 @dataclass(frozen=True)
-class Usage:
-    """Every model call counts: corrections, redraws, retries and streams that we cut."""
-
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    calls: int = 0
-    estimated: bool = False  # some count is ours, not the server's
-    cost: float | None = 0.0  # None where a price is unknown
-
-    @property
-    def total_tokens(self) -> int:
-        return self.prompt_tokens + self.completion_tokens
-
-    def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.prompt_tokens + other.prompt_tokens,
-            self.completion_tokens + other.completion_tokens,
-            self.calls + other.calls,
-            self.estimated or other.estimated,
-            None if self.cost is None or other.cost is None else self.cost + other.cost,
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "total_tokens": self.total_tokens}
-
-
-@dataclass(frozen=True)
 class Result:
+    """How a run ended. `success` is true only for an answer that can be believed."""
+
     status: str  # a key of STATUSES
     answer: str | None
     steps: tuple[Step, ...]  # the tool calls
@@ -59,8 +36,12 @@ class Result:
     seconds: float
     model: str  # the one that spoke last, which may be a fallback
     thought: str = ""  # the one before the answer
-    pending: Action | None = None  # with the status "tool_call"; its input fits the tool's schema
-    discarded: tuple[Step, ...] = ()  # calls that ran, taught nothing and were redrawn
+    pending: Action | None = None  # with "tool_call" or "approval": the call, with an input that fits its schema
+    discarded: tuple[Step, ...] = ()  # calls that were doubted and never ran
+    output: Any = None  # the answer as a value of the agent's `output_type`, if the run succeeded
+    confidence: float | None = None  # from 0 to 1; None where there is nothing to judge by
+    doubts: tuple[str, ...] = ()  # in words, what speaks against the answer
+    state: dict[str, Any] | None = field(default=None, repr=False)  # with `pending`: JSON data for `Agent.resume`
 
     @property
     def success(self) -> bool:
@@ -71,6 +52,8 @@ class Result:
             "success": self.success,
             "answer": self.answer,
             "status": self.status,
+            "confidence": self.confidence,
+            "doubts": list(self.doubts),
             "thought": self.thought,
             "steps": [step.to_dict() for step in self.steps],
             "discarded": [step.to_dict() for step in self.discarded],

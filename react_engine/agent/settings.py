@@ -1,8 +1,11 @@
 """An agent's limits, sampling and correction ladder."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from ..models import Sampling
+from ..prompting import Usage
 
 
 class Price(NamedTuple):
@@ -10,6 +13,9 @@ class Price(NamedTuple):
 
     prompt: float
     completion: float
+
+    def of(self, prompt_tokens: float, completion_tokens: float) -> float:
+        return (prompt_tokens * self.prompt + completion_tokens * self.completion) / 1e6
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,25 @@ class Settings:
     feedback: bool = True  # rung 2: the model is told its mistake
     prefill: bool = True  # rung 3: the next label is written for it
     grammar: bool = True  # rung 4: where the back end takes one
-    redraws: int = 2  # for each step that fails, repeats itself or uses a value from nowhere
+    redraws: int = 2  # for each step that is doubted
+
+    parallel_calls: bool = True  # a step may hold several calls
+    hold_repeats: bool = True  # if false, a repeated call that changes things is pointed out once, and then made
+    shorten_prompt: bool = True  # if false, only examples give way to a full context, and then it is an error
+
+    @property
+    def sampling(self) -> Sampling:
+        return Sampling(self.temperature, self.top_p, self.seed)
+
+    def usage(self, model: str, prompt_tokens: int, completion_tokens: int, estimated: bool) -> Usage:
+        """Of one call of that model, with its cost."""
+        cost = Price(*self.prices[model]).of(prompt_tokens, completion_tokens) if model in self.prices else None
+        return Usage(prompt_tokens, completion_tokens, 1, estimated, cost)
+
+    def check_prices(self, models: Iterable[str]) -> None:
+        for name in models:
+            if name not in self.prices and (self.max_cost is not None or self.warn_cost is not None):
+                raise ValueError(f"A cost limit or warning needs a price for the model {name!r}.")
 
     def reply_room(self, context_size: int) -> int:
         """The tokens of a context that a prompt must leave free."""

@@ -5,18 +5,21 @@ import os
 import threading
 import time
 import uuid
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..models import ModelError
 from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted
-from .run import Run
+from .loop.requests import Demand, Flow, Work, relay
+from .loop.run import Run
+from .result import Result
 
 TRACE_VERSION = 1
 _FIRST_BYTES = b'{"version": '
+_RECORDED = Prompted | Completed | Acting | Observed | Correction | Notice  # streamed text is in the completion
 
 
 class Tracer:
@@ -25,7 +28,7 @@ class Tracer:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path, self._lock = Path(path), threading.Lock()
         try:
-            with self._path.open("a+b") as file:
+            with open(self._path, "a+b", opener=_private) as file:
                 if not file.seekable() or not file.tell():
                     return
                 file.seek(0)
@@ -37,24 +40,35 @@ class Tracer:
         except OSError as error:
             raise ValueError(f"The trace can't be written to {path}: {error.strerror}.") from None
 
-    def record(self, run: Run, events: Generator[Event, None, None]) -> Generator[Event, None, None]:
-        run_id, prompter = uuid.uuid4().hex[:12], run.transcript.prompter
-        start = {"question": run.transcript.question, "model": run.model.name, "template": prompter.template.name}
-        self._write(run_id, "start", {**start, "tools": list(prompter.tools)})
+    def record(self, run: Run, flow: Flow[Result]) -> Flow[Result]:
+        """The flow, with each event written before it is passed on."""
+        write = partial(self._write, uuid.uuid4().hex[:12])
+
+        def before(item: Event | Demand) -> Work | None:
+            return Work(lambda: write(item.type, _fields(run, item))) if isinstance(item, _RECORDED) else None
+
+        template = run.setup.template.name if run.setup.template else "default"
+        start = {"question": run.state.question, "model": run.model.name, "template": template}
+        yield Work(partial(write, "start", {**start, "tools": list(run.toolbox)}))
         try:
-            with closing(events):
-                for event in events:
-                    if (fields := _fields(run, event)) is not None:
-                        self._write(run_id, event.type, fields)
-                    yield event
+            result = yield from relay(flow, before)
         except ModelError as error:
-            self._write(run_id, "error", {"message": str(error)})
+            yield Work(partial(write, "error", {"message": str(error)}))
             raise
+        yield Work(lambda: write(End.type, result.to_dict()))
+        return result
 
     def _write(self, run_id: str, kind: str, fields: dict[str, Any]) -> None:
         record = {"version": TRACE_VERSION, "run": run_id, "time": round(time.time(), 3), "type": kind, **fields}
-        with self._lock, self._path.open("ab") as file:
-            file.write(json.dumps(record, default=str).encode() + b"\n")
+        try:
+            with self._lock, open(self._path, "ab", opener=_private) as file:
+                file.write(json.dumps(record, default=str).encode() + b"\n")
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._path)) from None
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def read_trace(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
@@ -78,7 +92,7 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
             yield record
 
 
-def _fields(run: Run, event: Event) -> dict[str, Any] | None:
+def _fields(run: Run, event: Event) -> dict[str, Any]:
     match event:
         case Prompted(step, model, request):
             limits = {"max_tokens": request.max_tokens, "stop": request.stop, "grammar": request.grammar}
@@ -91,8 +105,4 @@ def _fields(run: Run, event: Event) -> dict[str, Any] | None:
             return {"thought": action.thought, "tool": action.tool, "input": action.input}
         case Observed(step):
             return step.to_dict()
-        case Correction() | Notice():
-            return asdict(event)
-        case End(result):
-            return result.to_dict()
-    return None  # streamed text is in the completion
+    return asdict(event)

@@ -11,7 +11,7 @@ from typing import Any
 import click
 import regex
 
-from ..agent import Chat, End, LongTermMemory
+from ..agent import Agent, Chat, End, LongTermMemory
 from ..models import ModelError
 from .failures import BAD_INPUT, MODEL_FAILED, NO_ANSWER, plain_failures
 from .options import agent_from, agent_options
@@ -54,14 +54,14 @@ def command(
     agent = agent_from(options)
     long_term = click.get_current_context().with_resource(LongTermMemory(remember)) if remember else None
     open_chat = partial(agent.chat, window=window, summarize=summarize, long_term=long_term, user=user)
-    sys.exit(Session(open_chat, conversation).run())
+    sys.exit(Session(agent, open_chat, conversation).run())
 
 
 class Session:
     """Reads lines until the end. The method `do_name` is the command `/name`, and its docstring is the help."""
 
-    def __init__(self, open_chat: Callable[[str | None], Chat], file: str | None) -> None:
-        self._open_chat = open_chat
+    def __init__(self, agent: Agent, open_chat: Callable[[str | None], Chat], file: str | None) -> None:
+        self._agent, self._open_chat = agent, open_chat
         self._typed = sys.stdin.isatty()
         self._live = sys.stdout.isatty() and sys.stderr.isatty()
         self._editing = self._typed and readline is not None
@@ -74,7 +74,7 @@ class Session:
             readline.set_auto_history(False)  # or the replies to approvals would be in it
             readline.parse_and_bind("set enable-bracketed-paste on")  # pasted lines make one message
         if self._typed:
-            _tell(f"Chatting with {self._chat.agent.model.name}. /help lists the commands, and Ctrl-D exits.")
+            _tell(f"Chatting with {self._agent.model.name}. /help lists the commands, and Ctrl-D exits.")
         while True:
             try:
                 self._read_and_do()
@@ -92,10 +92,10 @@ class Session:
 
     def do_tools(self) -> None:
         """List the tools."""
-        for tool in self._chat.agent.tools:
+        for tool in self._agent.tools:
             approval = " (asks first)" if tool.needs_approval else ""
             click.echo(printable(f"{tool.name}{approval}: {' '.join(tool.description.split())}"))
-        if not self._chat.agent.tools:
+        if not self._agent.tools:
             click.echo("No tools. Name some with --tools or --mcp.")
 
     def do_usage(self) -> None:
@@ -110,8 +110,12 @@ class Session:
 
     def do_save(self, file: str) -> None:
         """Write a copy of the conversation."""
-        if self._typed and Path(file).expanduser().exists() and not _confirm(f"Replace {file}?"):
-            return
+        path = Path(file).expanduser().resolve()
+        if path.exists() and path != self._chat.file:
+            if not self._typed:
+                raise ValueError(f"{file} exists, and there is nobody to ask before replacing it. Name another file.")
+            if not _confirm(f"Replace {file}?"):
+                return
         self._chat.save(file)
         _tell(f"Saved {len(self._chat.turns)} turn(s) to {file}.")
 

@@ -1,6 +1,5 @@
 """The options that commands share, and the model and agent that they describe."""
 
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -51,10 +50,13 @@ tool_options = _group(
     click.option(
         "--tools", multiple=True, help="Built-in names (calculator,read_file:docs), or a Python file with TOOLS."
     ),
-    click.option("--mcp", multiple=True, metavar="COMMAND", help="Start an MCP server, and take its tools."),
+    click.option("--mcp", multiple=True, metavar="COMMAND|URL", help="Take the tools of an MCP server."),
+    click.option("--mcp-timeout", default=30.0, show_default=True, help="Seconds for one call of an MCP tool."),
     click.option("--allow", multiple=True, metavar="TOOLS", help="Tools that may run without approval, by name."),
 )
-template_option = click.option("--template", default="classic", show_default=True, help="A name or a file.")
+template_option = click.option(
+    "--template", help="A name or a file. By default, the model's own tool format, or else classic."
+)
 setting_options = _group(
     click.option("--system", "instructions", default="", help="Your own instructions: a persona, house rules."),
     _setting("--temperature", float, "0 always takes the likeliest token."),
@@ -110,7 +112,8 @@ def tools_from(options: Options) -> tuple[Tool, ...]:
     for command in options["mcp"]:
         from ..adapters.mcp import mcp_tools
 
-        tools.append(click.get_current_context().with_resource(mcp_tools(shlex.split(command))))
+        server = mcp_tools(command, timeout=options["mcp_timeout"])
+        tools.append(click.get_current_context().with_resource(server))
     found = as_tools(tools)
     allowed = {name.strip() for names in options["allow"] for name in names.split(",")}
     if unknown := allowed - {tool.name for tool in found}:
@@ -134,15 +137,16 @@ def settings_from(options: Options, models: Sequence[Model]) -> Options:
     return {**settings, "prices": prices, "instructions": options["instructions"]}
 
 
-def agent_from(options: Options) -> Agent:
+def agent_from(options: Options, output_type: Any = None) -> Agent:
     """From `agent_options`. No model loads here, so a bad option is reported at once."""
-    tools, template = tools_from(options), load_template(options["template"])
+    tools, template = tools_from(options), options["template"] and load_template(options["template"])
     others = [_fallback(options, text) for text in options["fallback"]]
     model, *fallbacks = load_models([model_from(options, options["model"]), *others])
     return Agent(
         model,
         tools,
         template=template,
+        output_type=output_type,
         fallbacks=fallbacks,
         approve=ask_approval if sys.stdin.isatty() else None,
         trace=options["trace"],

@@ -34,7 +34,10 @@ from .options import model_from, model_option, server_options, template_option
 @plain_failures()
 def command(port: int, **options: Any) -> None:
     """Serve the model with OpenAI's chat API, tool calling included."""
-    source = {name: options.pop(name) for name in ("model", "base_url", "chat_format", "context_size")}
+    source = {
+        name: options.pop(name)
+        for name in ("model", "base_url", "chat_format", "context_size", "think", "reasoning_effort")
+    }
     model = model_from(source, source["model"])
     server = Server(Gateway(model, **options), port)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")

@@ -4,7 +4,7 @@ import click
 
 from ..models import CHAT_FORMATS
 from ..models.framing import NAMED
-from ..prompting import Prompter, Transcript, check_template, load_template, template_names
+from ..prompting import Transcript, check_template, load_template, prompter_for, template_names
 from ..tools import load_tools
 from .failures import plain_failures
 from .terminal import printable
@@ -42,7 +42,9 @@ def show(template: str) -> None:
 @plain_failures()
 def render(template: str, question: str, tools: str, system: str, chat_format: str) -> None:
     """Print the first prompt that a model would read."""
-    prompter = Prompter(load_template(template), load_tools(tools) if tools else (), system)
+    prompter = prompter_for(load_template(template), load_tools(tools) if tools else (), system)
+    if not prompter.labelled:
+        raise ValueError("This prompt depends on the model. Use `run --trace FILE`, and then `trace FILE --prompt 1`.")
     click.echo(printable(NAMED[chat_format].frame(Transcript(prompter, question).prompt())))
 
 

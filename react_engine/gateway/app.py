@@ -12,17 +12,16 @@ from os import PathLike
 from typing import Any
 
 from ..agent import Settings
-from ..models import DEFAULT_MODEL, DeadlinePassed, Model, ModelError, load_model
+from ..models import DEFAULT_MODEL, ContextOverflow, DeadlinePassed, Model, ModelError, load_model
 from ..prompting import Template, load_template
 from . import replies
 from .access import Access
 from .calling import call_or_answer
 from .chatting import chat, has_chat_format
-from .errors import ApiError
+from .errors import ApiError, TooLong
 from .line import Line
 from .replies import Completion, Json
 from .request import ChatRequest, read_request
-from .upstream import Upstream
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
 PARALLEL, QUEUE = 8, 64
@@ -49,7 +48,7 @@ class Gateway:
         self,
         model: Model | str | Callable[[str], str | Iterable[str]] = DEFAULT_MODEL,
         *,
-        template: str | PathLike[str] | Template = "classic",
+        template: str | PathLike[str] | Template | None = None,
         instructions: str = "",
         host: str = "127.0.0.1",
         api_key: str | None = None,
@@ -64,7 +63,7 @@ class Gateway:
         self.settings = Settings(**settings)
         if "max_steps" not in settings:  # The only steps that run here are calls with bad arguments.
             self.settings = replace(self.settings, max_steps=self.settings.max_corrections + 1)
-        self.template = load_template(template)
+        self.template = None if template is None else load_template(template)
         self.model = load_model(model)
         self._started = int(time.time())
         self._framed: bool | None = None  # learnt at the first plain chat
@@ -119,15 +118,15 @@ class Gateway:
         """Any pieces of text that can be sent early, and then the completion, by when the model is free again."""
         instructions = f"{self.instructions}\n\n{request.conversation.instructions}".strip()
         request = replace(request, conversation=replace(request.conversation, instructions=instructions))
-        model, settings = Upstream(self.model, client_gone), replace(self.settings, **request.settings)
+        model, settings = self.model, replace(self.settings, **request.settings)
         started = time.monotonic()
         with self.line.turn(client_gone):
             if request.tools:
-                completion = call_or_answer(model, request, self.template, settings)
+                completion = call_or_answer(model, request, self.template, settings, client_gone)
             else:
                 if self._framed is None:
                     self._framed = has_chat_format(self.model)
-                completion = yield from chat(model, request, settings, framed=self._framed)
+                completion = yield from chat(model, request, settings, client_gone, framed=self._framed)
         log.info(
             "200 %s: %d tokens, %.1f s", completion.finish, completion.usage.total_tokens, time.monotonic() - started
         )
@@ -138,6 +137,8 @@ def _explained(error: Exception) -> ApiError:
     """Logs a failure, and gives what the client is told of it."""
     if isinstance(error, DeadlinePassed):
         error = ApiError(504, "timeout", "The model did not finish within the gateway's time limit.")
+    elif isinstance(error, ContextOverflow):
+        error = TooLong(error.context_size)
     elif isinstance(error, ModelError):
         error = ApiError(502, "model_failed", f"The model failed: {error}")
     if not isinstance(error, ApiError):

@@ -2,16 +2,15 @@
 
 import json
 import re
-import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
-from ..agent import Settings, Usage
-from ..models import Chunk, Model, Request, Retry, Sampling
-from ..prompting import Exchange, Prompt, Turn, estimate_tokens
+from ..agent import End, Settings, Text, Withdrawn, complete
+from ..models import Model
+from ..prompting import Exchange, Prompt, Turn
 from ..prompting.defuse import defuse_controls
-from .errors import ApiError
-from .messages import Conversation
+from .errors import ApiError, ClientGone
+from .messages import Messages
 from .replies import Completion
 from .request import ChatRequest
 
@@ -26,33 +25,26 @@ def has_chat_format(model: Model) -> bool:
     return name != "plain" or not model.abilities().continues
 
 
-def chat(model: Model, request: ChatRequest, settings: Settings, *, framed: bool) -> Generator[str, None, Completion]:
+def chat(
+    model: Model, request: ChatRequest, settings: Settings, client_gone: Callable[[], bool], *, framed: bool
+) -> Generator[str, None, Completion]:
     """For a streamed request, the text is yielded as it comes, and is not in the completion."""
     prompt, stop = _prompt(request.conversation), request.stop
     if not framed:
         prompt, stop = _with_speakers(prompt), (*stop, *(f"\n{speaker}" for speaker in _SPEAKERS.values()))
-    sampling = Sampling(settings.temperature, settings.top_p, settings.seed)
-    deadline = None if settings.run_timeout is None else time.monotonic() + settings.run_timeout
-    pieces: list[str] = []
-    last = Chunk()
-    with closing(model.stream(Request(prompt, settings.max_tokens, sampling, stop, deadline=deadline))) as chunks:
-        for chunk in chunks:
-            if isinstance(chunk, Retry):
-                if request.stream and pieces:
-                    raise ApiError(502, "reply_interrupted", f"The model's reply broke off: {chunk.reason}")
-                pieces.clear()
-                continue
-            last = chunk
-            if piece := chunk.text if pieces else chunk.text.lstrip():
-                pieces.append(piece)
-                if request.stream:
-                    yield piece
-    text = "".join(pieces)
-    usage = Usage(last.prompt_tokens or estimate_tokens(prompt.text()), last.completion_tokens or estimate_tokens(text))
-    return Completion(last.finish or "stop", usage, "" if request.stream else text)
+    with closing(complete(model, prompt, settings, stop, client_gone)) as events:
+        for event in events:
+            if isinstance(event, End):
+                text = "" if request.stream else event.result.answer or ""
+                return Completion("stop" if event.result.success else "length", event.result.usage, text)
+            if request.stream and isinstance(event, Text):
+                yield event.text
+            if request.stream and isinstance(event, Withdrawn):
+                raise ApiError(502, "reply_interrupted", "The model's reply broke off.")
+    raise ClientGone
 
 
-def _prompt(conversation: Conversation) -> Prompt:
+def _prompt(conversation: Messages) -> Prompt:
     exchanges = (*conversation.history, Exchange(conversation.question, steps=conversation.steps))
     turns = tuple(turn for exchange in exchanges for turn in _turns(exchange))
     return Prompt(conversation.instructions, turns).edited(defuse_controls)

@@ -25,10 +25,11 @@ class ApiError(Exception):
 
 
 class TooLong(ApiError):
-    def __init__(self, context_size: int) -> None:
+    def __init__(self, context_size: int | None) -> None:
+        size = f" of {context_size} tokens" if context_size else ""
         message = (
-            f"This model's maximum context length is {context_size} tokens, which the messages, the tools and the "
-            "reply would exceed. Send less, or serve the model with a larger context."
+            f"The messages, the tools and the reply would exceed this model's maximum context length{size}. "
+            "Send less, or serve the model with a larger context."
         )
         super().__init__(400, "context_length_exceeded", message, "messages")
 

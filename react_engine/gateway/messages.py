@@ -1,6 +1,5 @@
 """From a client's messages to instructions, earlier turns, a question and its steps."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,14 +15,14 @@ _GO_ON = "Continue."  # the question, where the messages end without one
 
 
 @dataclass(frozen=True)
-class Conversation:
+class Messages:
     instructions: str
     history: tuple[Exchange, ...]
     question: str
     steps: tuple[Step, ...]  # the calls already made for the question
 
 
-def read_conversation(messages: list[Fields]) -> Conversation:
+def read_conversation(messages: list[Fields]) -> Messages:
     rules: list[str] = []
     turns = [_Turn()]
     unread = iter(messages)
@@ -49,7 +48,7 @@ def read_conversation(messages: list[Fields]) -> Conversation:
     question = last.question or (_GO_ON if history or last.steps else instructions)
     if not question:
         raise invalid("messages", "must hold a message with some text")
-    return Conversation(defuse_controls(instructions), tuple(history), question, last.steps)
+    return Messages(defuse_controls(instructions), tuple(history), question, last.steps)
 
 
 class _Turn:
@@ -59,14 +58,11 @@ class _Turn:
         self.asked: list[str] = []
         self.steps: list[Step] = []
         self.said: list[str] = []  # since the last call
-        self._seen: set[tuple[str, str, str]] = set()
 
     def add_steps(self, steps: list[Step]) -> None:
         """What the assistant said before a call was no answer, so it becomes the call's thought."""
         for step in steps:
-            key = step.tool, json.dumps(step.input, sort_keys=True), step.observation
-            self.steps.append(replace(step, thought=" ".join(_joined(self.said).split()), repeated=key in self._seen))
-            self._seen.add(key)
+            self.steps.append(replace(step, thought=" ".join(_joined(self.said).split())))
             self.said = []
 
     def exchange(self) -> Exchange:

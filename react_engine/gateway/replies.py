@@ -23,13 +23,13 @@ class Completion:
     finish: Literal["stop", "length", "tool_calls"]
     usage: Usage
     text: str = ""
-    call: Call | None = None
+    calls: tuple[Call, ...] = ()
 
 
 def whole(completion: Completion, model: str) -> Json:
     message: Json = {"role": "assistant", "content": completion.text}
-    if completion.call:
-        message |= {"content": None, "tool_calls": [_tool_call(completion.call)]}
+    if completion.calls:
+        message |= {"content": None, "tool_calls": list(map(_tool_call, completion.calls))}
     choice = {"index": 0, "message": message, "finish_reason": completion.finish}
     return {**_envelope("chat.completion", model), "choices": [choice], "usage": _usage(completion.usage)}
 
@@ -42,14 +42,14 @@ def events(parts: Iterable[str | Completion], model: str, *, with_usage: bool) -
 
     for number, part in enumerate(parts):
         if number == 0:
-            yield delta(role="assistant", content=None if isinstance(part, Completion) and part.call else "")
+            yield delta(role="assistant", content=None if isinstance(part, Completion) and part.calls else "")
         if isinstance(part, str):
             yield delta(content=part)
             continue
         if part.text:
             yield delta(content=part.text)
-        if part.call:
-            yield delta(tool_calls=[{"index": 0, **_tool_call(part.call)}])
+        for index, call in enumerate(part.calls):
+            yield delta(tool_calls=[{"index": index, **_tool_call(call)}])
         yield delta(part.finish)
         if with_usage:
             yield event({**envelope, "choices": [], "usage": _usage(part.usage)})

@@ -6,7 +6,7 @@ from typing import Any
 from ..tools import Tool, as_tools
 from .errors import ApiError, invalid, unsupported
 from .fields import Fields, load_json
-from .messages import Conversation, read_conversation
+from .messages import Messages, read_conversation
 
 MAX_MESSAGES = 2048
 MAX_TOOLS = 128
@@ -26,7 +26,7 @@ _UNSUPPORTED = {
 
 @dataclass(frozen=True)
 class ChatRequest:
-    conversation: Conversation
+    conversation: Messages
     tools: tuple[Tool, ...]  # those that `tool_choice` leaves
     must_act: bool
     settings: dict[str, Any]  # the fields of the agent's `Settings` that the client set
@@ -98,6 +98,7 @@ def _settings(body: Fields) -> dict[str, Any]:
     settings = {
         "temperature": body.number("temperature", 0, 2),
         "top_p": 1e-6 if top_p == 0 else top_p,  # OpenAI takes 0 for the likeliest token alone
+        "parallel_calls": body.optional("parallel_tool_calls", bool),
         "seed": body.optional("seed", int),
     }
     if abs(settings["seed"] or 0) >= 2**63:

@@ -1,19 +1,18 @@
 """Template + tools + transcript → prompt."""
 
 from .catalog import check_template, load_template, template_names
-from .grammar import Expect, Narrowing, reply_start, starting_with
-from .kinds import input_kind, only_reads
+from .grammar import starting_with
+from .own_format import prompter_for
 from .prompt import Prompt, Turn, estimate_tokens
 from .prompter import Prompter
-from .records import Exchange, Step
-from .selection import is_small_talk, relevance, stems
+from .records import Exchange, Step, Usage
 from .template import Template, TemplateError
 from .transcript import Transcript
+from .writer import Expect
 
 __all__ = [
     "Exchange",
     "Expect",
-    "Narrowing",
     "Prompt",
     "Prompter",
     "Step",
@@ -21,15 +20,11 @@ __all__ = [
     "TemplateError",
     "Transcript",
     "Turn",
+    "Usage",
     "check_template",
     "estimate_tokens",
-    "input_kind",
-    "is_small_talk",
     "load_template",
-    "only_reads",
-    "relevance",
-    "reply_start",
+    "prompter_for",
     "starting_with",
-    "stems",
     "template_names",
 ]

@@ -3,10 +3,12 @@
 from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 from ..parser import ERROR_CODES, Action, Finish, FormatError, parse
 from ..tools import Outcome, Problem, Tool
-from .prompter import Prompter
+from ..tools.toolbox import Kind
+from .own_format import prompter_for
 from .records import Exchange, Step
 from .template import SHIPPED, Template, TemplateError
 from .transcript import Transcript
@@ -14,7 +16,6 @@ from .writer import Writer
 
 _TOOL = Tool("probe", "Probes.", {"type": "object", "properties": {"text": {"type": "string"}}}, None)
 _EXCHANGE = Exchange("A probe's question?", "An answer.", (Step("probe", {"text": "a", "more": 1}, "A result."),))
-_FAILURES = ("bad_arguments", "error", "timeout", "still_running", "refused", "unapproved")
 
 
 def template_names() -> list[str]:
@@ -38,19 +39,28 @@ def load_template(template: str | PathLike[str] | Template) -> Template:
 def check_template(template: Template) -> None:
     """Renders every block, and reads every example back."""
     writer = Writer(template)
-    for example in (_EXCHANGE, *template.examples, *template.small_talk):
+    for example in () if template.dialect == "native" else (_EXCHANGE, *template.examples):
         _check_reads_back(writer, example)
     for tools in ((), (_TOOL,)):
-        prompter = Prompter(template, tools, "A rule.")
+        prompter = prompter_for(template, tools, "A rule.")
         if _EXCHANGE.question not in Transcript(prompter, _EXCHANGE.question).prompt().text():
             raise template.error("the question is never shown; add {{ question }}", at="question")
         for code in ERROR_CODES:
             prompter.correction(FormatError(code, "", name="prob", suggestion="probe"))
     problems = (Problem("missing", "text", None, None),)
-    for kind in _FAILURES:
-        writer.observed("probe", Outcome(kind, problems=problems))  # type: ignore[arg-type]
-    for part in ("no_output", "repeated", "shortened", "dropped", "best_answer", "must_act"):
-        template.block(part, count=2, tool_names=["probe"])
+    for kind in get_args(Kind):
+        writer.observed("probe", Outcome(kind, problems=problems))
+    for part in (
+        "no_output",
+        "repeated",
+        "shortened",
+        "dropped",
+        "best_answer",
+        "must_act",
+        "output_format",
+        "bad_output",
+    ):
+        template.block(part, count=2, tool_names=["probe"], schema={}, problems=problems)
     for part in ("summary", "recalled", "summarize"):
         template.block(part, summary="A summary.", exchanges=[_EXCHANGE])
 

@@ -1,11 +1,15 @@
 """Worked examples: from a template's data, and from the tools themselves."""
 
-from collections.abc import Container, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from ..tools import Tool
-from .kinds import input_kind, is_builtin
 from .records import Exchange, Step
+
+
+class _HasExamples(Protocol):
+    examples: tuple[Exchange, ...]
+    builtin_descriptions: dict[str, str]
 
 
 def example_from_data(data: Any) -> Exchange:
@@ -18,13 +22,16 @@ def example_from_data(data: Any) -> Exchange:
     return Exchange(str(data["question"]), str(data["answer"]), steps, thought, tools, frozenset(only_for))
 
 
-def usable_examples(
-    examples: Sequence[Exchange], tools: Sequence[Tool], translated: Container[str]
-) -> tuple[Exchange, ...]:
+def is_builtin(tool: Tool) -> bool:
+    return str(getattr(tool.function, "__module__", "")).startswith("react_engine.")
+
+
+def usable_examples(template: _HasExamples, tools: Sequence[Tool]) -> tuple[Exchange, ...]:
     """The examples that teach these tools, with the tools' own last, where they weigh most.
 
-    The examples of a built-in tool are English, so a template that has `translated` it goes without them.
+    The examples of a built-in tool are English, so a template that has translated it goes without them.
     """
+    examples, translated = list(template.examples), template.builtin_descriptions
     names = {tool.name for tool in tools}
     take_text = bool(tools) and all(tool.text_parameter for tool in tools)
     # These replace the general ones, beside which a model would go on thinking of the wrong tools.
@@ -32,9 +39,9 @@ def usable_examples(
     examples = [example for example in examples if not example.only_for]
     if not tools:
         return tuple(example for example in examples if not example.steps)
-    # An example of a calculator, or of JSON, only misleads a model that has no such tool.
-    kinds = {"text", *map(input_kind, tools)}
-    general = [example for example in examples if example.tools and _kinds_used(example) <= kinds]
+    # An example of JSON only misleads a model that has no tool with several parameters.
+    with_objects = any(map(_takes_object, tools))
+    general = [each for each in examples if each.tools and (with_objects or not _shows_object(each))]
     own = [example for example in examples if not example.tools and all(step.tool in names for step in example.steps)]
     on_tools = [
         Exchange(
@@ -47,8 +54,12 @@ def usable_examples(
     return (*(tailored or general), *on_tools, *own)
 
 
-def _kinds_used(example: Exchange) -> set[str]:
-    return {input_kind(tool) for tool in example.tools if any(step.tool == tool.name for step in example.steps)}
+def _takes_object(tool: Tool) -> bool:
+    return len(tool.parameters["properties"]) > 1
+
+
+def _shows_object(example: Exchange) -> bool:
+    return any(_takes_object(tool) and step.tool == tool.name for tool in example.tools for step in example.steps)
 
 
 def _step(data: Any) -> Step:

@@ -1,15 +1,11 @@
 """A GBNF grammar for one step, from the template's own text and the tools' schemas."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from ..tools import Tool
-from .kinds import input_kind
 from .template import to_json
-from .writer import Writer
-
-Expect = Literal["step", "action", "answer"]
+from .writer import Expect, Writer
 
 # Free text may span lines: a grammar that ended it early would run half a query.
 _SHARED_RULES = r"""
@@ -30,45 +26,44 @@ value ::= string | number | boolean | null | array | object
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 
 
-@dataclass(frozen=True)
-class Narrowing:
-    """Leaves the model fewer steps than the tools allow."""
-
-    inputs: Mapping[str, tuple[str, ...] | None]  # by tool; None allows any input
-    numbers: tuple[str, ...]  # all that a calculator may use
-    answers: tuple[str, ...] = ()  # plain words, which need no escapes; none allows any answer
-
-
-def reply_start(writer: Writer, expect: Expect, thought: str = "") -> str:
-    """The label that is written for the model, and after which the grammar starts."""
-    if expect == "step":
-        return writer.thought_label
-    label = (writer.action_frame if expect == "action" else writer.answer_frame)[0].rstrip()
-    return writer.with_thought(label, thought) if thought else label
-
-
-def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, narrowing: Narrowing | None = None) -> str:
+def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: Any = None) -> str:
+    """For the text after `writer.label(expect)`. `output` is the schema of the answer, if it has one."""
     rules: list[str] = []
     dialect = writer.template.dialect
-    written = 0 if expect == "step" else len(reply_start(writer, expect))
+    written = 0 if expect == "step" else len(writer.label(expect))
     (head, middle, tail), (answer_head, answer_tail) = writer.action_frame, writer.answer_frame
-    inputs = {
-        tool.name: (narrowing and _narrow_input(tool, dialect, narrowing)) or _input(tool, dialect, rules)
-        for tool in tools
-        if not narrowing or tool.name in narrowing.inputs
-    }
     options = []
-    if expect != "answer" and inputs:
-        calls = (f"{_literal(name + middle)} {rule}" for name, rule in inputs.items())
+    if expect != "answer" and tools:
+        calls = (f"{_literal(tool.name + middle)} {_input(tool, dialect, rules)}" for tool in tools)
         options.append(f"{_literal(head[written:])} {_either(calls)} {_literal(tail)}")
     if expect != "action":
         body = {"json": "characters", "bracket": "bracketed"}.get(dialect, "prose")
-        if narrowing and narrowing.answers:
-            body = _either(map(_literal, narrowing.answers))
+        if output is not None and dialect != "json":  # there, an answer is a string within the blob
+            body = _value(output, rules)
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
     thought = "thought " if expect == "step" and writer.thought_label else ""
-    named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))
-    return "\n".join([f"root ::= {thought}{_either(options)}", *named]) + _SHARED_RULES
+    return _whole(thought + _either(options), rules)
+
+
+def own_format_grammar(
+    frame: tuple[str, str, str] | None, tools: Sequence[Tool], expect: Expect, output: Any, several: bool
+) -> str | None:
+    """For a reply in a model's own format, where `frame` is the text around a call's name and its JSON arguments."""
+    rules: list[str] = []
+    # While a call is possible, prose must be too: a model that may write only JSON or a call is pushed into calling.
+    if output is not None and (expect == "answer" or not tools):
+        return _whole(_value(output, rules), rules)
+    if not (frame and tools):
+        return None
+    head, middle, tail = frame
+    opening = head.split()[0]
+    prose = _either(f"{_literal(opening[:at])} [^\\U{ord(char):08x}]" for at, char in enumerate(opening)) + r" [^\x00]*"
+    if expect == "answer":
+        return _whole(prose, rules)
+    named = _either(f"{_literal(tool.name + middle)} {_object(tool.parameters, rules)}" for tool in tools)
+    call = _rule(f"{_literal(head)} {named} {_literal(tail)}", rules)
+    calls = f'{call} ("\\n"? {call})*' if several else call
+    return _whole(calls if expect == "action" else f"{calls} | {prose}", rules)
 
 
 def starting_with(text: str, grammar: str) -> str:
@@ -76,19 +71,9 @@ def starting_with(text: str, grammar: str) -> str:
     return grammar.replace("root ::=", f"root ::= {_literal(text)}", 1)
 
 
-def _narrow_input(tool: Tool, dialect: str, narrowing: Narrowing) -> str | None:
-    if choices := narrowing.inputs[tool.name]:
-        text = _either(map(_literal, choices))
-    elif input_kind(tool) == "arithmetic" and narrowing.numbers:
-        term = f'"("? {_either(map(_literal, narrowing.numbers))} ")"?'
-        text = f'{term} (" " [-+*/] " " {term}){{1,8}}'
-    else:
-        return None
-    opening = {"json": '"', "tagged": f'{{{to_json(tool.text_parameter)}: "'}.get(dialect, "")
-    closing = {"json": '"', "tagged": '"}'}.get(dialect, "")
-    # Without the line break, the model would take a longer phrase sooner than end its reply.
-    end = '"\\n"?' if dialect in ("classic", "tool", "chinese") else ""
-    return f"{_literal(opening)} {text} {_literal(closing)} {end}"
+def _whole(root: str, rules: list[str]) -> str:
+    named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))
+    return "\n".join([f"root ::= {root}", *named]) + _SHARED_RULES
 
 
 def _input(tool: Tool, dialect: str, rules: list[str]) -> str:

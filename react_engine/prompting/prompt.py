@@ -1,9 +1,8 @@
 """A prompt in parts, and the ways in which a back end can frame them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any, Literal
 
 
@@ -19,7 +18,7 @@ class Turn:
     @cached_property
     def size(self) -> int:
         """In tokens, estimated, with the marks that a chat template puts around a turn."""
-        return estimate_tokens(self.text) + 2
+        return estimate_tokens(self.text) + 2 + sum(estimate_tokens(repr(call)) + 10 for call in self.calls)
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,12 @@ class Prompt:
     reply_start: str = ""  # written for the model, which continues it; never ends in a space
     # For a back end with `own_tools`, which shows them in the model's format: name, description and parameters.
     tools: tuple[dict[str, Any], ...] = ()
+
+    @property
+    def size(self) -> int:
+        """In tokens, estimated."""
+        tools = repr(self.tools) if self.tools else ""
+        return estimate_tokens(self.instructions + tools + self.reply_start) + sum(turn.size for turn in self.turns)
 
     def text(self) -> str:
         """Plain text for a base model, `reply_start` included."""
@@ -47,22 +52,10 @@ class Prompt:
                 messages.append({"role": role, "content": turn.text})
         return messages
 
-    def inlined(self) -> "Prompt":
-        """The same text, with the steps and observations of each exchange as one reply, and the last left open.
-
-        In a chat template, a small model that meets each observation as a new message never stops calling tools.
-        """
-        turns: list[Turn] = []
-        for asks, group in groupby(self.turns, lambda turn: turn.role == "user"):
-            parts = list(group)
-            turns += parts if asks else [Turn("assistant", "\n".join(turn.text for turn in parts))]
-        so_far = f"{turns.pop().text}\n" if turns[-1].role == "assistant" else ""
-        return Prompt(self.instructions, tuple(turns), so_far + self.reply_start)
-
     def edited(self, edit: Callable[[str], str]) -> "Prompt":
         """The same prompt with `edit` applied to each part."""
-        turns = tuple(turn if (text := edit(turn.text)) == turn.text else Turn(turn.role, text) for turn in self.turns)
-        return Prompt(edit(self.instructions), turns, edit(self.reply_start))
+        turns = (turn if (text := edit(turn.text)) == turn.text else replace(turn, text=text) for turn in self.turns)
+        return Prompt(edit(self.instructions), tuple(turns), edit(self.reply_start), self.tools)
 
 
 def estimate_tokens(text: str) -> int:

@@ -1,45 +1,64 @@
 """The part of a prompt that stays the same from run to run: instructions, examples and the list of tools."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, ClassVar
 
 from ..parser import FormatError
 from ..tools import Tool
 from .examples import usable_examples
-from .grammar import Expect, Narrowing, step_grammar
+from .grammar import step_grammar
 from .prompt import Prompt, Turn, estimate_tokens
 from .records import Exchange, Step
 from .selection import most_relevant
 from .template import Template
-from .writer import Writer
+from .writer import Expect, Writer, writer_of
 
 EXAMPLE_OBSERVATION_LIMIT = 1000
 
 
+@dataclass(frozen=True, eq=False)
 class Prompter:
     """A template bound to an agent's tools and instructions."""
 
-    def __init__(
-        self,
-        template: Template,
-        tools: Sequence[Tool],
-        instructions: str = "",
-        examples: Sequence[Exchange] | None = None,
-    ) -> None:
-        self.template, self.writer = template, Writer(template)
-        self.tools = {tool.name: tool for tool in tools}
-        self.instructions = instructions
-        if examples is None:
-            examples = usable_examples(template.examples, tools, template.builtin_descriptions)
-        self.examples = tuple(examples)
-        self._grammars: dict[Expect, str] = {}
+    template: Template
+    tools: Sequence[Tool]
+    instructions: str = ""
+    chosen_examples: Sequence[Exchange] | None = None  # None for all that suit the tools
+    output: dict[str, Any] | None = None  # the JSON Schema of the answer
+    several: bool = False  # a step may hold more than one call
+    call_frame: tuple[str, str, str] | None = None  # of the model's own format
+
+    labelled: ClassVar[bool] = True  # an answer has a label, and a run's steps can make one reply
+
+    @cached_property
+    def writer(self) -> Writer:
+        return writer_of(self.template)
+
+    @cached_property
+    def by_name(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in self.tools}
+
+    @cached_property
+    def examples(self) -> tuple[Exchange, ...]:
+        chosen = self.chosen_examples
+        return usable_examples(self.template, self.tools) if chosen is None else tuple(chosen)
+
+    @cached_property
+    def specs(self) -> tuple[dict[str, Any], ...]:
+        """The tools that the back end is to show. Here the template shows them."""
+        return ()
 
     @cached_property
     def system(self) -> str:
         if self.template.stands_alone:
-            return "" if self.instructions in self.own_opening("") else self.instructions
-        views = self.writer.tool_views(list(self.tools.values()))
-        return self.template.block("instructions", tools=views, instructions=self.instructions, **self.writer.formats)
+            text = "" if self.instructions in self.own_opening("") else self.instructions
+        else:
+            views, formats = self.writer.tool_views(self.tools), self.writer.formats
+            text = self.template.block("instructions", tools=views, instructions=self.instructions, **formats)
+        shape = "" if self.output is None else self.template.block("output_format", schema=self.output)
+        return f"{text}\n{shape}".strip()
 
     @cached_property
     def example_turns(self) -> tuple[Turn, ...]:
@@ -56,7 +75,10 @@ class Prompter:
 
     @cached_property
     def tool_list(self) -> str:
-        return self.writer.tool_list(list(self.tools.values())) if self.tools and not self.template.stands_alone else ""
+        return self.listing(self.tools) if self.tools and not self.template.stands_alone else ""
+
+    def listing(self, tools: Sequence[Tool]) -> str:
+        return self.writer.tool_list(tools)
 
     @property
     def heading(self) -> str:
@@ -72,8 +94,8 @@ class Prompter:
         """The text of a template that stands alone, less a closing `Thought:`, which the engine writes."""
         text = self.template.opening(
             question=self.writer.defuse(question),
-            tools=self.writer.tool_views(list(self.tools.values())),
-            tool_names=list(self.tools),
+            tools=self.writer.tool_views(self.tools),
+            tool_names=list(self.by_name),
             instructions=self.instructions,
             **self.writer.formats,
         )
@@ -89,46 +111,51 @@ class Prompter:
         return turns
 
     def step(self, step: Step, limit: int, tool: Tool | None = None) -> list[Turn]:
-        action = self.writer.action(step, tool or self.tools.get(step.tool))
+        action = self.writer.action(step, tool or self.by_name.get(step.tool))
         return [Turn("assistant", action), Turn("tool", self.writer.observation(step, limit))]
+
+    def reply_start(self, expect: Expect, thought: str = "") -> str:
+        """The label that is written for the model, and after which the grammar starts."""
+        label = self.writer.label(expect)
+        return self.writer.with_thought(label, thought) if thought and expect != "step" else label
+
+    def aside(self, text: str) -> Turn:
+        """Something that the engine says to the model, such as a correction."""
+        return Turn("tool", text)
 
     def correction(self, error: FormatError) -> str:
         name = error.name and self.writer.defuse(error.name[:80])
         fault = {"code": error.code, "name": name, "suggestion": error.suggestion}
-        return self.template.block("correction", error=fault, tool_names=list(self.tools), **self.writer.formats)
+        return self.template.block("correction", error=fault, tool_names=list(self.by_name), **self.writer.formats)
 
-    def grammar(self, expect: Expect, narrowing: Narrowing | None = None) -> str:
-        if narrowing:
-            return step_grammar(self.writer, list(self.tools.values()), expect, narrowing)
+    def grammar(self, expect: Expect) -> str | None:
         if expect not in self._grammars:
-            self._grammars[expect] = step_grammar(self.writer, list(self.tools.values()), expect)
+            self._grammars[expect] = self._grammar(expect)
         return self._grammars[expect]
 
-    @cached_property
-    def for_small_talk(self) -> "Prompter":
-        """A small model takes a greeting to a tool unless it has just seen one answered, and then it takes nothing."""
-        return self.with_examples((*self.examples, *self.template.small_talk)) if self.examples else self
-
-    def with_examples(self, examples: Sequence[Exchange]) -> "Prompter":
-        return Prompter(self.template, list(self.tools.values()), self.instructions, examples)
-
-    def narrowed(self, question: str, allowance: int) -> "Prompter":
+    def narrowed(self, question: str, allowance: int, keep_tools: bool = False) -> "Prompter":
         """The same with as many tools, and then examples, as fit in `allowance` tokens: those nearest the question."""
         if self.size + estimate_tokens(self.heading) <= allowance:
             return self
-        room = allowance - estimate_tokens(self.system)
-        listed = [(tool, self.writer.tool_list([tool])) for tool in self.tools.values()]
-        tools = list(self.tools.values())
-        if estimate_tokens(self.tool_list) > room:
+        room, tools = allowance - estimate_tokens(self.system), self.tools
+        if estimate_tokens(self.listing(tools)) > room and not keep_tools:
+            listed = [(tool, self.listing([tool])) for tool in tools]
             tools = most_relevant(question, listed, room * 2 // 3, at_least=1)
-        room -= estimate_tokens(self.writer.tool_list(tools))
+        room -= estimate_tokens(self.listing(tools))
         names = {tool.name for tool in tools}
         written = [
             (example, self._example_text(example))
             for example in self.examples
             if example.tools or all(step.tool in names for step in example.steps)
         ]
-        return Prompter(self.template, tools, self.instructions, most_relevant(question, written, room))
+        return replace(self, tools=tools, chosen_examples=most_relevant(question, written, room))
+
+    @cached_property
+    def _grammars(self) -> dict[Expect, str | None]:
+        return {}
+
+    def _grammar(self, expect: Expect) -> str | None:
+        return step_grammar(self.writer, self.tools, expect, self.output)
 
     def _example_text(self, example: Exchange) -> str:
         heading = self.writer.tool_list(example.tools) if example.tools else ""

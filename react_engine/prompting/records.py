@@ -1,9 +1,41 @@
 """What a prompt is rendered from. Examples, earlier turns and the live run share these records."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..tools import Outcome, Tool
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Every model call counts: corrections, redraws, retries and streams that we cut."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    calls: int = 0
+    estimated: bool = False  # some count is ours, not the server's
+    cost: float | None = 0.0  # None where a price is unknown
+
+    @property
+    def total_tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.calls + other.calls,
+            self.estimated or other.estimated,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "total_tokens": self.total_tokens}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Usage":
+        """Raises TypeError for a count that is not a number."""
+        return cls() + cls(**{name: value for name, value in data.items() if name != "total_tokens"})
 
 
 @dataclass(frozen=True)
@@ -16,11 +48,16 @@ class Step:
     thought: str = ""
     outcome: Outcome | None = None  # None for a step that ran elsewhere, such as an example's
     repeated: bool = False  # an earlier step made the same call with the same result
-    discarded: bool = False  # it ran, but was redrawn, so the model never saw it
+    discarded: bool = False  # the model wrote it, was told of a doubt, and took it back
+    usage: Usage | None = field(default=None, compare=False, repr=False)  # of the model calls that led to it
+
+    @property
+    def kind(self) -> str:
+        return self.outcome.kind if self.outcome else "ok"
 
     @property
     def ok(self) -> bool:
-        return self.outcome is None or self.outcome.kind == "ok"
+        return self.kind == "ok"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -28,12 +65,20 @@ class Step:
             "tool": self.tool,
             "input": self.input,
             "observation": self.observation,
-            "outcome": self.outcome.kind if self.outcome else "ok",
+            "outcome": self.kind,
             "seconds": self.outcome.seconds if self.outcome else None,
             "cached": bool(self.outcome and self.outcome.cached),
             "repeated": self.repeated,
             "discarded": self.discarded,
         }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Step":
+        """Raises KeyError or TypeError for damaged data."""
+        tool, observation, thought = (checked(data[key], str) for key in ("tool", "observation", "thought"))
+        ran_here = data["seconds"] is not None
+        outcome = Outcome(data["outcome"], seconds=data["seconds"], cached=data["cached"]) if ran_here else None
+        return cls(tool, data["input"], observation, thought, outcome, data["repeated"], data["discarded"])
 
 
 @dataclass(frozen=True)
@@ -46,3 +91,21 @@ class Exchange:
     thought: str = ""  # the one before the answer
     tools: tuple[Tool, ...] = ()  # a general example's own; empty means the agent's
     only_for: frozenset[str] = frozenset()  # an example's, if it is for an agent with just these tools
+
+    def to_dict(self) -> dict[str, Any]:
+        steps = [step.to_dict() for step in self.steps]
+        return {"question": self.question, "steps": steps, "thought": self.thought, "answer": self.answer}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Exchange":
+        """Raises KeyError or TypeError for damaged data."""
+        steps = tuple(map(Step.from_dict, data["steps"]))
+        answer = checked(data["answer"], str | None)
+        return cls(checked(data["question"], str), answer, steps, checked(data["thought"], str))
+
+
+def checked(value: Any, kind: Any) -> Any:
+    """A stored value, or TypeError if it is not of that type."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{value!r:.40} is not of type {kind}")
+    return value

@@ -18,7 +18,7 @@ from .defuse import Defuser
 from .examples import example_from_data
 
 FORMAT_VERSION = 1
-DIALECTS = ("classic", "bracket", "json", "tagged", "tool", "chinese")
+DIALECTS = ("classic", "bracket", "json", "tagged", "tool", "chinese", "native")
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package once it is installed, and beside it in a checkout.
 SHIPPED = _PACKAGE / "prompts" if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parent / "prompts"
@@ -48,6 +48,9 @@ class Template:
             # Running the top level once gathers the settings, and each block with those that it overrides.
             self._top = self._blocks.new_context()
             list(self._blocks.root_render_func(self._top))
+            # A template may extend the user's own copy of an older base, which lacks the blocks added since.
+            for name, block in environment.get_template(str(SHIPPED / "base.j2")).blocks.items():
+                self._top.blocks.setdefault(name, [block])
         declared = self._top.vars
         if extends and (line := _stray_text_line(tree)):
             raise TemplateError(f"{self.path}, line {line}: text outside a block is never shown; put it into one")
@@ -65,8 +68,8 @@ class Template:
         self.defuser = Defuser(self.labels.values())
         self.dialects = self._own_dialects()
         try:
-            self.examples = tuple(map(example_from_data, declared["examples"] if extends else ()))
-            self.small_talk = tuple(map(example_from_data, declared["small_talk"] if extends else ()))
+            given = [*declared["small_talk"], *declared["examples"]] if extends else []
+            self.examples = tuple(map(example_from_data, given))
         except (TypeError, ValueError) as error:
             raise self.error(str(error), at="examples") from None
 

@@ -1,6 +1,8 @@
 """One run's prompt: it grows at the end, and shrinks by a large block when it must."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from .prompt import Prompt, Turn
 from .prompter import Prompter
@@ -11,7 +13,27 @@ _SHRINK_TO = 0.75  # of the context, so that the steps to come find the start of
 _OLD_OBSERVATION_LIMIT = 200
 
 
+@dataclass
+class _Rendered:
+    """Kept from step to step, so that a step's cost doesn't grow with the run."""
+
+    opening: tuple[Turn, ...]  # up to the question
+    size: int
+    steps: list[Turn]
+    steps_text: str = ""
+
+    def extend(self, turns: Sequence[Turn]) -> None:
+        self.steps += turns
+        self.size += sum(turn.size for turn in turns)
+        self.steps_text += "".join(f"{turn.text}\n" for turn in turns)
+
+
 class Transcript:
+    """With `inline`, the steps and observations of each exchange make one reply, and the last is left open.
+
+    In a chat template, a small model that meets each observation as a new message never stops calling tools.
+    """
+
     def __init__(
         self,
         prompter: Prompter,
@@ -19,50 +41,55 @@ class Transcript:
         history: Sequence[Exchange] = (),
         notes: str = "",
         observation_limit: int = 2000,
+        inline: bool = True,
     ) -> None:
         self.prompter, self.question, self.notes = prompter, question, notes
         self.steps: list[Step] = []
         self._history = list(history)
+        self._inline = inline and prompter.labelled
         self._limit = observation_limit
         self._history_limit = max(observation_limit // 10, _OLD_OBSERVATION_LIMIT)
         self._shortened = self._dropped = 0  # counts of steps, from the first
-        self._turns: list[Turn] | None = None
+        self._kept: _Rendered | None = None
 
     def add(self, step: Step) -> None:
         self.steps.append(step)
-        if self._turns is not None:
-            self._turns += self.prompter.step(step, self._limit)
+        if self._kept:
+            self._kept.extend(self.prompter.step(step, self._limit))
 
-    def prompt(self, aside: str = "", reply_start: str | None = None) -> Prompt:
-        """`aside` is said to the model this once, and does not stay in the transcript."""
-        turns = (*self.prompter.example_turns, *self._live_turns(), *([Turn("tool", aside)] if aside else []))
-        start = self.prompter.writer.thought_label if reply_start is None else reply_start
-        return Prompt(self.prompter.system, turns, start)
+    def prompt(self, aside: Sequence[Turn] = (), reply_start: str | None = None) -> Prompt:
+        """`aside` is shown to the model this once, and does not stay in the transcript."""
+        prompter, rendered = self.prompter, self._rendered
+        start = prompter.reply_start("step") if reply_start is None else reply_start
+        if self._inline:
+            said = "".join(f"{turn.text}\n" for turn in aside)
+            return Prompt(prompter.system, rendered.opening, rendered.steps_text + said + start)
+        return Prompt(prompter.system, (*rendered.opening, *rendered.steps, *aside), start, prompter.specs)
 
     @property
     def size(self) -> int:
         """In tokens, estimated."""
-        return self.prompter.size + sum(turn.size for turn in self._live_turns())
+        return self._rendered.size
 
-    def fit(self, room: int, aside: int = 0) -> list[str]:
+    def fit(self, room: int, aside: int = 0, only_examples: bool = False) -> list[str]:
         """Gives up what matters least until the prompt and `aside` more tokens fit in `room`, and says what went."""
-        cuts = self._narrow(int(room * FIXED_SHARE))
+        cuts = self._narrow(int(room * FIXED_SHARE), only_examples)
         room -= aside
-        if self.size > room:
-            by_a_block = [
-                (cut, int(room * _SHRINK_TO)) for cut in (self._shorten_old, self._drop_history, self._drop_steps)
-            ]
-            for cut, target in (*by_a_block, (self._drop_examples, room), (self._shorten_last, room)):
-                if self.size > target:
-                    cuts += cut(target)
-                    self._turns = None
+        if self.size <= room:
+            return cuts
+        by_a_block = [(cut, room * _SHRINK_TO) for cut in (self._shorten_old, self._drop_history, self._drop_steps)]
+        examples = (self._drop_examples, room)
+        for cut, target in [examples] if only_examples else [*by_a_block, examples, (self._shorten_last, room)]:
+            if self.size > target:
+                cuts += cut(int(target))
+                self._kept = None
         return cuts
 
-    def _narrow(self, allowance: int) -> list[str]:
-        before, after = self.prompter, self.prompter.narrowed(self.question, allowance)
+    def _narrow(self, allowance: int, keep_tools: bool) -> list[str]:
+        before, after = self.prompter, self.prompter.narrowed(self.question, allowance, keep_tools)
         lost = {"tool": len(before.tools) - len(after.tools), "example": len(before.examples) - len(after.examples)}
         if any(lost.values()):
-            self.prompter, self._turns = after, None
+            self.prompter, self._kept = after, None
         return [f"left out {count} {what}(s)" for what, count in lost.items() if count]
 
     def _shorten_old(self, target: int) -> list[str]:
@@ -86,25 +113,25 @@ class Transcript:
 
     def _drop_examples(self, target: int) -> list[str]:
         before = self.prompter
-        self.prompter = before.with_examples(())
+        self.prompter = replace(before, chosen_examples=())
         return [f"left out {len(before.examples)} example(s)"] if before.examples else []
 
     def _shorten_last(self, target: int) -> list[str]:
         before = self._limit
         while self.steps and self.size > target and self._limit > _OLD_OBSERVATION_LIMIT:
-            self._limit, self._turns = self._limit * 3 // 4, None
+            self._limit, self._kept = self._limit * 3 // 4, None
         return ["shortened the last observation"] if self._limit < before else []
 
     @property
     def _old_limit(self) -> int:
         return min(self._limit, _OLD_OBSERVATION_LIMIT)
 
-    def _live_turns(self) -> list[Turn]:
-        if self._turns is None:
-            self._turns = self._render()
-        return self._turns
+    @property
+    def _rendered(self) -> _Rendered:
+        self._kept = self._kept or self._render()
+        return self._kept
 
-    def _render(self) -> list[Turn]:
+    def _render(self) -> _Rendered:
         prompter, template = self.prompter, self.prompter.template
         turns: list[Turn] = []
         for exchange in self._history:
@@ -112,11 +139,22 @@ class Transcript:
         question = (prompter.own_opening if template.stands_alone else prompter.writer.question)(self.question)
         parts = ("" if turns else prompter.heading, prompter.writer.defuse(self.notes), question)
         turns.append(Turn("user", "\n\n".join(filter(None, parts))))
+        opening = (*prompter.example_turns, *turns)
+        size = prompter.size + sum(turn.size for turn in turns)
+        rendered = _Rendered(_inlined(opening) if self._inline else opening, size, [])
         if self._dropped:
-            turns.append(Turn("tool", template.block("dropped", count=self._dropped)))
+            rendered.extend([prompter.aside(template.block("dropped", count=self._dropped))])
         for index, step in enumerate(self.steps[self._dropped :], self._dropped):
-            turns += prompter.step(step, self._old_limit if index < self._shortened else self._limit)
-        return turns
+            rendered.extend(prompter.step(step, self._old_limit if index < self._shortened else self._limit))
+        return rendered
+
+
+def _inlined(turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    joined: list[Turn] = []
+    for asks, group in groupby(turns, lambda turn: turn.role == "user"):
+        parts = list(group)
+        joined += parts if asks else [Turn("assistant", "\n".join(turn.text for turn in parts))]
+    return tuple(joined)
 
 
 def _count_to_cover(sizes: Sequence[int], excess: int) -> int:

@@ -1,17 +1,20 @@
 """Writes questions, steps and observations in a template's dialect, for examples and the live run alike."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, Literal
 
 import regex
 
 from ..tools import Outcome, Tool
 from .defuse import defuse_controls
-from .kinds import is_builtin
+from .examples import is_builtin
 from .records import Step
 from .template import Template, to_json
 
+Expect = Literal["step", "action", "answer"]
+
+_OWN_BLOCK = ("repeat", "skipped", "doubted", "interrupted")  # newer than the `failure` block of users' templates
 _GAP = "\ue000"  # stands for a value, to find the text that a template puts around it
 _READS_BACK_BARE = regex.compile(r"""[^\s"'`“‘{\[][^\n\r]*(?<!\s)""")
 
@@ -35,12 +38,21 @@ class Writer:
     def answer_frame(self) -> list[str]:
         return self._around("answer", "answer")
 
+    def label(self, expect: Expect) -> str:
+        """What a reply of that kind starts with."""
+        if expect == "step":
+            return self.thought_label
+        return (self.action_frame if expect == "action" else self.answer_frame)[0].rstrip()
+
     @cached_property
     def stop_words(self) -> tuple[str, ...]:
-        """Where a model would go on to invent a result, or the next question."""
+        """Where a model would go on to invent a result, or the next question. An answer may hold either."""
         observation, question = (self._around(part, part)[0].rstrip() for part in ("observation", "question"))
-        starts = [("\n", observation), ("\n\n", question), ("\n\n", self.tool_list(()))]
-        return tuple(breaks + start for breaks, start in starts if start)
+        return tuple(breaks + start for breaks, start in (("\n", observation), ("\n\n", question)) if start)
+
+    @cached_property
+    def sample_answer(self) -> str:
+        return self.template.block("sample_answer")
 
     @cached_property
     def formats(self) -> dict[str, str]:
@@ -91,15 +103,17 @@ class Writer:
         """What the model is told of a call."""
         if outcome.kind == "ok":
             return outcome.text if outcome.text.strip() else self.template.block("no_output")
-        return self.template.block("failure", tool=tool, outcome=outcome)
+        block = "not_run" if outcome.kind in _OWN_BLOCK else "failure"
+        return self.template.block(block, tool=tool, outcome=outcome)
 
     def observation(self, step: Step, limit: int) -> str:
-        text = self.defuse(self._shortened(step.observation.strip(), limit))
+        text = self.defuse(self.shortened(step.observation, limit) or self.template.block("no_output"))
         if step.repeated:
             text += "\n" + self.template.block("repeated")
         return self.template.block("observation", observation=text)
 
-    def _shortened(self, text: str, limit: int) -> str:
+    def shortened(self, text: str, limit: int) -> str:
+        text = text.strip()
         if len(text) <= limit:
             return text
         tail = limit // 4
@@ -140,6 +154,12 @@ class Writer:
 
     def _one_line(self, text: str) -> str:
         return self.defuse(" ".join(text.split()))
+
+
+@lru_cache(maxsize=64)
+def writer_of(template: Template) -> Writer:
+    """One for each template, since it keeps what it has worked out."""
+    return Writer(template)
 
 
 def _type_name(schema: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from .checking import ArgumentError, Problem
 from .definition import Input, Tool
+from .redaction import redacted
 from .results import result_text
 from .sources import as_tools
 from .workers import Job
@@ -20,26 +21,33 @@ logger = logging.getLogger(__name__)
 CACHE_ENTRIES = 256
 LONGEST_CACHED_TEXT = 100_000
 
-Kind = Literal["ok", "bad_arguments", "error", "timeout", "still_running", "refused", "unapproved"]
-Approver = Callable[[Tool, dict[str, Any]], bool]
-_CallKey = tuple[str, str]
+Arguments = dict[str, Any]
+Approver = Callable[[Tool, Arguments], bool | Awaitable[bool]]
+CallKey = tuple[str, str]
+Kind = Literal[
+    "ok", "bad_arguments", "error", "timeout", "still_running", "refused", "unapproved",
+    "repeat", "skipped", "doubted", "interrupted",  # only an agent gives these
+]  # fmt: skip
 
-_INPUT_ERRORS = (LookupError, ValueError, TypeError, SyntaxError, ArithmeticError)
 _canonical = json.JSONEncoder(sort_keys=True, default=repr).encode
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a call ended. `text` is the result, or for an error the exception's message."""
+    """How a call ended. `text` is the result, for an error the exception's message, and for a repeat the first's."""
 
     kind: Kind
     text: str = ""
-    arguments: dict[str, Any] | None = None
+    arguments: Arguments | None = None
     problems: tuple[Problem, ...] = ()
     error: str = ""
-    rejected_input: bool = False
     seconds: float = 0.0
     cached: bool = False
+
+
+def call_key(tool: Tool, arguments: Arguments) -> CallKey:
+    """The same for two calls that mean the same, however they were spelt."""
+    return tool.name, _canonical(tool.with_defaults(arguments))
 
 
 class Toolbox(Mapping[str, Tool]):
@@ -47,10 +55,10 @@ class Toolbox(Mapping[str, Tool]):
 
     def __init__(self, tools: Iterable[Any], approve: Approver | None = None) -> None:
         self._tools = {each.name: each for each in as_tools(tools)}
-        self._approve = approve
+        self.approver = approve
         self._lock = threading.Lock()
-        self._cache: dict[_CallKey, tuple[float, str]] = {}
-        self._abandoned: list[tuple[_CallKey, Job]] = []
+        self._cache: dict[CallKey, tuple[float, str]] = {}
+        self._abandoned: list[tuple[CallKey, Job]] = []
 
     def __getitem__(self, name: str) -> Tool:
         return self._tools[name]
@@ -62,105 +70,121 @@ class Toolbox(Mapping[str, Tool]):
         return len(self._tools)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Toolbox, (tuple(self.values()), self._approve)
+        return Toolbox, (tuple(self.values()), self.approver)
 
     def call(self, name: str, input: Input, *, deadline: float | None = None) -> Outcome:
-        """Run one call. `deadline`, on the clock of `time.monotonic`, shortens the tool's time-out."""
+        """Check one call, ask for its approval, and run it."""
         tool = self._tools[name]
         try:
             arguments = tool.bind(input)
         except ArgumentError as error:
             return Outcome("bad_arguments", problems=error.problems)
-        if self._abandoned and self._is_running(_key(tool, arguments)):
-            return Outcome("still_running", arguments=arguments)
-        if tool.needs_approval:
-            if self._approve is None:
-                return Outcome("unapproved", arguments=arguments)
-            if not self._approve(tool, arguments):
-                return Outcome("refused", arguments=arguments)
-        if tool.cache_ttl is None:
-            return self._run(tool, arguments, deadline)
+        if tool.needs_approval and not self.approves(tool, arguments):
+            return Outcome("refused" if self.approver else "unapproved", arguments=arguments)
+        return self.run(tool, arguments, deadline)
 
-        key = _key(tool, arguments)
-        expiry, text = self._cache.get(key, (float("-inf"), ""))
-        if time.monotonic() < expiry:
-            return Outcome("ok", text, arguments, cached=True)
-        outcome = self._run(tool, arguments, deadline)
-        if outcome.kind == "ok" and len(outcome.text) <= LONGEST_CACHED_TEXT:
-            self._remember(key, time.monotonic() + tool.cache_ttl, outcome.text)
-        return outcome
+    def approves(self, tool: Tool, arguments: Arguments) -> bool:
+        """Only True approves: a reason for refusing is a true value too."""
+        return self.approver is not None and _settled(self.approver(tool, arguments)) is True
 
-    def _run(self, tool: Tool, arguments: dict[str, Any], deadline: float | None) -> Outcome:
-        started = time.monotonic()
-        limit = tool.timeout
-        if deadline is not None:
-            limit = deadline - started if limit is None else min(limit, deadline - started)
-            if limit <= 0:
-                return Outcome("timeout", arguments=arguments)
+    def run(self, tool: Tool, arguments: Arguments, deadline: float | None = None) -> Outcome:
+        """Run a checked and approved call. `deadline`, on the clock of `time.monotonic`, shortens its time-out."""
+        started, limit = time.monotonic(), _time_limit(tool, deadline)
+        if outcome := self._without_running(tool, arguments, limit):
+            return outcome
         try:
-            text = _call_here(tool, arguments) if limit is None else self._call_within(limit, tool, arguments)
+            if limit is None:
+                return self._ended(tool, arguments, started, result_text(_settled(tool.apply(arguments))))
+            job = Job(lambda: result_text(_finished(tool.apply(arguments))))
+            try:
+                job.wait(limit)
+            finally:
+                self._note_if_running(tool, arguments, job)
+            return self._ended(tool, arguments, started, job.result() if job.done else None)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            logger.debug("tool %s raised %s", tool.name, type(error).__name__)
-            return Outcome(
-                "error",
-                _message(error),
-                arguments,
-                error=type(error).__name__,
-                rejected_input=isinstance(error, _INPUT_ERRORS),
-                seconds=time.monotonic() - started,
-            )
-        return Outcome("timeout" if text is None else "ok", text or "", arguments, seconds=time.monotonic() - started)
+            return self._ended(tool, arguments, started, error)
 
-    def _call_within(self, limit: float, tool: Tool, arguments: dict[str, Any]) -> str | None:
-        job = Job(lambda: _text_of(tool.apply(arguments)))
-        finished = False
-        try:
-            finished = job.wait(limit)
-        finally:
-            if not finished:  # After Ctrl-C, too, the call goes on.
-                with self._lock:
-                    self._abandoned.append((_key(tool, arguments), job))
-        return job.result() if finished else None
+    async def arun(self, tool: Tool, arguments: Arguments, deadline: float | None = None) -> Outcome:
+        """As `run`. An async tool runs on the caller's event loop, and is cancelled when its time is up."""
+        from .coroutines import in_thread, within
 
-    def _is_running(self, key: _CallKey) -> bool:
-        with self._lock:
-            self._abandoned = [(other, job) for other, job in self._abandoned if not job.done]
-            return any(other == key for other, _ in self._abandoned)
+        started, limit = time.monotonic(), _time_limit(tool, deadline)
+        if outcome := self._without_running(tool, arguments, limit):
+            return outcome
 
-    def _remember(self, key: _CallKey, expiry: float, text: str) -> None:
-        with self._lock:
-            self._cache.pop(key, None)
-            self._cache[key] = expiry, text
-            if len(self._cache) > CACHE_ENTRIES:
-                del self._cache[next(iter(self._cache))]
+        def call_here() -> object:
+            result = tool.apply(arguments)
+            return result if inspect.isawaitable(result) else result_text(result)
+
+        async def text() -> str:
+            if tool.is_async:
+                result = call_here()
+            else:
+                result = await in_thread(call_here, lambda job: self._note_if_running(tool, arguments, job))
+            return result_text(await result if inspect.isawaitable(result) else result)
+
+        return self._ended(tool, arguments, started, await within(limit, text))
+
+    def _without_running(self, tool: Tool, arguments: Arguments, limit: float | None) -> Outcome | None:
+        if self._abandoned:
+            with self._lock:
+                self._abandoned = [(key, job) for key, job in self._abandoned if not job.done]
+                if call_key(tool, arguments) in dict(self._abandoned):
+                    return Outcome("still_running", arguments=arguments)
+        if tool.cache_ttl is not None:
+            expiry, text = self._cache.get(call_key(tool, arguments), (float("-inf"), ""))
+            if time.monotonic() < expiry:
+                return Outcome("ok", text, arguments, cached=True)
+        return Outcome("timeout", arguments=arguments) if limit is not None and limit <= 0 else None
+
+    def _note_if_running(self, tool: Tool, arguments: Arguments, job: Job) -> None:
+        """A thread goes on after a time-out, a cancellation or Ctrl-C."""
+        if not job.done:
+            with self._lock:
+                self._abandoned.append((call_key(tool, arguments), job))
+
+    def _ended(self, tool: Tool, arguments: Arguments, started: float, end: str | BaseException | None) -> Outcome:
+        """The outcome of a call that gave a text, raised, or with None ran out of time."""
+        now = time.monotonic()
+        if isinstance(end, BaseException):
+            logger.debug("tool %s raised %s", tool.name, type(end).__name__)
+            return Outcome("error", _message(end), arguments, error=type(end).__name__, seconds=now - started)
+        if end is not None and tool.cache_ttl is not None and len(end) <= LONGEST_CACHED_TEXT:
+            with self._lock:
+                self._cache.pop(key := call_key(tool, arguments), None)
+                self._cache[key] = now + tool.cache_ttl, end
+                if len(self._cache) > CACHE_ENTRIES:
+                    del self._cache[next(iter(self._cache))]
+        return Outcome("timeout" if end is None else "ok", end or "", arguments, seconds=now - started)
 
 
-def _key(tool: Tool, arguments: dict[str, Any]) -> _CallKey:
-    return tool.name, _canonical(arguments)
+def _time_limit(tool: Tool, deadline: float | None) -> float | None:
+    if deadline is None:
+        return tool.timeout
+    return min(tool.timeout or float("inf"), deadline - time.monotonic())
 
 
-def _call_here(tool: Tool, arguments: dict[str, Any]) -> str:
-    result = tool.apply(arguments)
+def _settled(result: object) -> object:
+    """The result, awaited on a worker if need be, since the caller's thread may be inside an event loop."""
     if not inspect.isawaitable(result):
-        return result_text(result)
-    # The caller's thread may be inside an event loop already.
-    job = Job(lambda: _text_of(result))
+        return result
+    job = Job(lambda: _finished(result))
     job.wait(None)
-    return str(job.result())
+    return job.result()
 
 
-def _text_of(result: Awaitable[object] | object) -> str:
-    if not isinstance(result, str) and inspect.isawaitable(result):
-        from .coroutines import finish
+def _finished(result: object) -> object:
+    if isinstance(result, str) or not inspect.isawaitable(result):
+        return result
+    from .coroutines import finish
 
-        result = finish(result)
-    return result_text(result)
+    return finish(result)
 
 
 def _message(error: BaseException) -> str:
     try:
-        return str(error)
+        return redacted(str(error))
     except Exception:
         return ""

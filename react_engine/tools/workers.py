@@ -21,7 +21,7 @@ _caller_state: contextvars.ContextVar["WeakKeyDictionary[Any, Any]"] = contextva
 
 
 def caller_state() -> "WeakKeyDictionary[Any, Any]":
-    """Where a tool keeps what one call leaves for the next, apart for each thread that runs an agent."""
+    """Where a tool keeps what one call leaves for the next, apart for each thread or task that runs an agent."""
     if not hasattr(_thread, "state"):
         _thread.state = WeakKeyDictionary()
     own: WeakKeyDictionary[Any, Any] = _thread.state
@@ -29,13 +29,21 @@ def caller_state() -> "WeakKeyDictionary[Any, Any]":
 
 
 class Job:
-    """A call that starts at once on another thread, in the context of the code that made it."""
+    """A call that starts at once on another thread, in the context of the code that made it.
 
-    def __init__(self, function: Callable[[], Any]) -> None:
+    `then` is called on that thread once it is done. `state` stands for the making thread's `caller_state`.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[], Any],
+        then: Callable[[], object] = lambda: None,
+        state: "WeakKeyDictionary[Any, Any] | None" = None,
+    ) -> None:
         self.done = False
-        self._function = function
+        self._function, self._then = function, then
         self._context = contextvars.copy_context()
-        self._context.run(_caller_state.set, caller_state())
+        self._context.run(_caller_state.set, caller_state() if state is None else state)
         self._result: Any = None
         self._error: BaseException | None = None
         self._running = threading.Lock()
@@ -67,6 +75,7 @@ class Job:
     def _finish(self) -> None:
         self.done = True
         self._running.release()
+        self._then()
 
 
 def _serve(inbox: "SimpleQueue[Job]") -> None:

@@ -1,7 +1,7 @@
 import pytest
 from scripted import Script, act, answer, get_height, of_type
 
-from react_engine import Agent
+from react_engine import Agent, tool
 
 SLOPPY = ' Hm.\n**action**: `Get Height`\n**action input**: "keep"'
 
@@ -29,7 +29,7 @@ def test_feedback_names_the_mistake_once_and_is_no_step():
 def test_the_action_label_is_written_for_a_model_that_only_talks():
     talk = " I should look it up."
     model = Script(talk, talk, " get_height\nAction Input: keep", answer("31"))
-    events = list(Agent(model, [get_height]).stream("How high is the keep?"))
+    events = list(Agent(model, [tool(get_height, side_effects=False)]).stream("How high is the keep?"))
     assert [event.means for event in of_type(events, "correction")] == ["feedback", "prefill"]
     assert model.prompts[2].endswith("Thought: I should look it up.\nAction:")
     assert events[-1].result.steps[0].input == "keep"

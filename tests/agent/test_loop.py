@@ -68,24 +68,6 @@ def test_a_repeat_is_pointed_out_and_then_ends_the_run():
     assert ["nothing new" in prompt for prompt in model.prompts] == [False, False, True, True]
 
 
-def test_polling_works_while_the_result_changes():
-    states = iter(["queued", "running", "running", "90%", "done"])
-
-    def status(job: str) -> str:
-        return next(states)
-
-    result = Agent(Script(*[act("status", "7")] * 5, answer("done")), [status]).run("Is job 7 done?")
-    assert result.success
-    assert len(result.steps) == 5
-
-
-def test_a_side_effect_is_not_run_twice():
-    calls = []
-    send = tool(recorded(get_height, calls), side_effects=True)
-    result = Agent(Script(act("get_height", "keep")), [send]).run("Go")
-    assert (result.status, len(calls)) == ("repeated_call", 1)
-
-
 def test_the_step_limit_asks_once_for_a_best_answer():
     model = Script(act("get_height", "keep"), act("get_height", "spire"), " The spire")
     result = Agent(model, [get_height], max_steps=2).run("Which is higher?")

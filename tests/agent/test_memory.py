@@ -96,7 +96,7 @@ def test_a_turn_longer_than_the_window_is_shown_shortened(text):
     (notice,) = talk(chat, [1])
     assert "shortened" in notice
     assert all(word in model.prompts[-1] for word in ("START", "END"))
-    assert estimate_tokens(model.prompts[-1]) < chat.agent.prompter.size + 200 + estimate_tokens(message(1))
+    assert estimate_tokens(model.prompts[-1]) < 100 + 200 + estimate_tokens(message(1))
     assert chat.turns[0].question.count(text) == 500
 
 

@@ -106,7 +106,7 @@ def test_another_file_is_left_alone(tmp_path):
         database.execute("CREATE TABLE orders (item)")
     for path in list(tmp_path.iterdir()):
         before = path.read_bytes()
-        with pytest.raises(ValueError, match="other than long-term memory"):
+        with pytest.raises(ValueError, match="name a new file"):
             LongTermMemory(path, by_topic)
         assert path.read_bytes() == before
 

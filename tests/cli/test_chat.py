@@ -184,7 +184,7 @@ def test_with_pipes_nobody_approves_and_a_failure_sets_the_status(server, tmp_pa
         (["--conversation", "nowhere/chat"], "", "No such file"),
         (["--remember", "memory.db"], "", "--user NAME or --conversation FILE"),
         (["--user", "ada"], "", "needs --remember"),
-        ([], "/save notes", "other than a conversation"),
+        ([], "/save notes", "nobody to ask"),
         ([], "/save", "/save FILE"),
         ([], "/resume missing", "no file missing"),
         ([], "/forget", "no long-term memory"),

@@ -147,7 +147,7 @@ def test_only_our_examples_give_way_to_a_small_context(serve, tools):
     served = serve(ContextOverflow("no"), ANSWER)
     served.choice(tools=tools)
     with_examples, without = (request.prompt for request in served.model.requests)
-    assert len(with_examples.turns) > len(without.turns) == 1
+    assert len(with_examples.text()) > len(without.text())
     assert "get_weather" in without.text() and "clock.now" in without.text()
 
 

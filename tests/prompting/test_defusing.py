@@ -22,7 +22,9 @@ def echo(text: str) -> str:
 
 def live_part(outside_text, template="classic"):
     """What the model reads of a question, a tool's description and a result that all hold the text."""
-    model = Script(act("leak", "x"), answer("done"))
+    model = Script(
+        '<tool_call>{"name": "leak", "arguments": {"text": "x"}}</tool_call>', answer("done"), own_tools=True
+    )
     leak = tool(lambda text: outside_text, name="leak", description=outside_text)
     Agent(model, [leak], template=template).run(f"START {outside_text} END")
     return model.prompts[1]

@@ -3,10 +3,10 @@
 from typing import Literal
 
 import pytest
-from scripted import Script, get_height
+from scripted import get_height
 
-from react_engine import Agent
-from react_engine.prompting import Narrowing, Step, template_names
+from react_engine.prompting import Step, load_template, prompter_for, template_names
+from react_engine.tools import as_tools
 from react_engine.tools.builtin import calculator
 
 llguidance = pytest.importorskip("llguidance")
@@ -24,9 +24,9 @@ def allows(grammar, text):
     return matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()
 
 
-@pytest.fixture(params=template_names())
+@pytest.fixture(params=[name for name in template_names() if name != "native"])
 def prompter(request):
-    return Agent(Script(""), [get_height, route, calculator], template=request.param).prompter
+    return prompter_for(load_template(request.param), as_tools([get_height, route, calculator]))
 
 
 def reply(prompter, tool, value):
@@ -54,14 +54,16 @@ def test_an_unknown_tool_and_bad_arguments_are_not(prompter, tool, value):
     assert not allows(prompter.grammar("step"), reply(prompter, tool, value))
 
 
-def test_a_narrowed_grammar_allows_its_inputs_alone(prompter):
-    grammar = prompter.grammar("step", Narrowing({"get_height": ("keep",), "calculator": None}, ("3", "31")))
-    calls = [("get_height", "keep"), ("calculator", "3 * 31"), ("get_height", "keeps"), ("calculator", "3 * 47")]
-    assert [allows(grammar, reply(prompter, *call)) for call in calls] == [True, True, False, False]
+def test_a_models_own_format_allows_prose_or_its_calls():
+    frame = ('<tool_call>\n{"name": "', '", "arguments": ', "}\n</tool_call>")
+    prompter = prompter_for(load_template("native"), as_tools([get_height]), call_frame=frame, several=True)
+    call = f'{frame[0]}get_height{frame[1]}{{"tower": "keep"}}{frame[2]}'
+    replies = [call, f"{call}\n{call}", "It is high.", "<b>31</b>", call.replace("tower", "town")]
+    assert [allows(prompter.grammar("step"), text) for text in replies] == [True, True, True, True, False]
+    assert [allows(prompter.grammar("action"), text) for text in replies] == [True, True, False, False, False]
+    assert [allows(prompter.grammar("answer"), text) for text in replies] == [False, False, True, True, False]
 
 
-def test_an_answer_can_be_held_to_a_few(prompter):
-    grammar = prompter.grammar("answer", Narrowing({}, (), ("Ely", "31")))
-    head, tail = prompter.writer.answer_frame
-    start = head[len(head.rstrip()) :]
-    assert [allows(grammar, f"{start}{text}{tail}") for text in ("Ely", "31", "York")] == [True, True, False]
+def test_an_answer_is_held_to_the_output_type():
+    prompter = prompter_for(load_template("classic"), (), output={"type": "array", "items": {"type": "integer"}})
+    assert [allows(prompter.grammar("answer"), text) for text in (" [1, 2]", ' ["a"]', " 1")] == [True, False, False]

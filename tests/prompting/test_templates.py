@@ -5,8 +5,9 @@ import pytest
 import regex
 from scripted import Script, act, answer, get_height
 
-from react_engine import Agent, parse, tool
-from react_engine.prompting import Step, TemplateError, check_template, load_template, template_names
+from react_engine import Agent, ModelError, parse, tool
+from react_engine.prompting import Step, TemplateError, check_template, load_template, prompter_for, template_names
+from react_engine.tools import as_tools
 from react_engine.tools.builtin import calculator, documents
 
 NAMES = ["bracket", "chinese", "classic", "json", "tagged", "tool", "zero-shot"]
@@ -33,12 +34,12 @@ def write(tmp_path, text, name="mine.j2"):
 
 
 def test_the_shipped_names():
-    assert template_names() == NAMES
+    assert template_names() == sorted([*NAMES, "native"])
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_example_parses_back_with_no_repair(name):
-    prompter = Agent(Script(""), [get_height, route, calculator], template=name).prompter
+    prompter = prompter_for(load_template(name), as_tools([get_height, route, calculator]))
     check_template(prompter.template)
     steps = [
         turn.text for each in prompter.examples for turn in prompter.exchange(each, 99) if turn.role == "assistant"
@@ -55,9 +56,9 @@ def test_each_example_parses_back_with_no_repair(name):
     "value", ["keep", "a[0]", '"quoted"', "two\n  lines", "Final Answer: x", "{x}", "塔", "", "```"]
 )
 def test_any_input_parses_back(name, value):
-    agent = Agent(Script(""), [get_height], template=name)
-    written = agent.prompter.step(Step("get_height", {"tower": value}, ""), 100)[0].text
-    assert agent.tools[0].bind(parse(written).input) == {"tower": value}
+    prompter = prompter_for(load_template(name), as_tools([get_height]))
+    written = prompter.step(Step("get_height", {"tower": value}, ""), 100)[0].text
+    assert prompter.tools[0].bind(parse(written).input) == {"tower": value}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -102,7 +103,7 @@ def test_tailored_examples_replace_the_general_ones_for_just_their_tools(tmp_pat
 
 def test_a_function_of_no_module_is_a_tool():
     lookup = FunctionType(get_height.__code__, {}, "lookup")
-    assert "- lookup:" in Agent(Script(""), [lookup]).prompter.tool_list
+    assert "- lookup:" in first_prompt("classic", [lookup])
 
 
 def test_a_tools_examples_are_worked_steps():
@@ -173,3 +174,19 @@ def test_a_mistake_is_reported_with_file_and_line(tmp_path, text, message):
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     (tmp_path / "w.j2").write_bytes(b'\xef\xbb\xbf{% extends "classic" %}\r\n')
     assert first_prompt(tmp_path / "w.j2") == first_prompt("classic")
+
+
+def test_a_model_with_a_tool_format_of_its_own_gets_it_unless_a_template_is_named():
+    call = '<tool_call>{"name": "get_height", "arguments": {"tower": "keep"}}</tool_call>'
+    model = Script(call, "Summary.\nAnswer: 31 m", own_tools=True)
+    assert Agent(model, [get_height]).run("How high is the keep?").answer == "Summary.\nAnswer: 31 m"
+    prompt = model.requests[1].prompt
+    assert ([spec["name"] for spec in prompt.tools], prompt.instructions) == (["get_height"], "")
+    assert [(turn.role, turn.text, turn.calls) for turn in prompt.turns] == [
+        ("user", "How high is the keep?", ()),
+        ("assistant", "", (("get_height", {"tower": "keep"}),)),
+        ("tool", "The keep is 31 m high.", ()),
+    ]
+    assert "Action Input:" in first_prompt("classic", abilities={"own_tools": True})
+    with pytest.raises(ModelError, match="no tool format of its own"):
+        first_prompt("native")

@@ -38,16 +38,13 @@ def test_results_become_text(result, text):
 
 
 @pytest.mark.parametrize("timeout", [None, 5])
-@pytest.mark.parametrize(
-    ("error", "rejected"), [(LookupError("no"), True), (TimeoutError("no"), False), (SystemExit("no"), False)]
-)
-def test_a_tools_fault_is_an_outcome(error, rejected, timeout):
+@pytest.mark.parametrize("error", [LookupError("no"), TimeoutError("no"), SystemExit("no")])
+def test_a_tools_fault_is_an_outcome(error, timeout):
     def fail():
         raise error
 
     outcome = box_of(fail, timeout=timeout).call("t", None)
     assert (outcome.kind, outcome.text, outcome.error) == ("error", "no", type(error).__name__)
-    assert outcome.rejected_input is rejected
 
 
 def test_keyboard_interrupt_passes():

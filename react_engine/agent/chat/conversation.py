@@ -4,13 +4,14 @@ import json
 import os
 import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..prompting import Exchange, Step
-from ..tools import Outcome
-from .result import Usage
+from ...prompting import Exchange, Step, Usage
+from ...prompting.records import checked
 
 CONVERSATION_VERSION = 1
 _FORMAT = "react-engine conversation"
@@ -25,6 +26,20 @@ class Conversation:
     window_start: int = 0  # the first turn that the model is shown
     summary: str = ""
     summarized: int = 0  # how many turns the summary covers
+    open_turn: Exchange | None = None  # one that has not ended, with the calls that it has started
+    paused: dict[str, Any] | None = None  # its state, if it waits for the caller
+
+    def count(self, usage: Usage) -> None:
+        if usage.calls:
+            self.usage += usage
+
+    def close_turn(self) -> None:
+        """Keep the open turn as it stands. One with neither an answer nor a step is dropped."""
+        if self.paused:
+            self.count(Usage.from_dict(self.paused["usage"]))
+        turn, self.open_turn, self.paused = self.open_turn, None, None
+        if turn and (turn.answer is not None or turn.steps):
+            self.turns.append(turn)
 
 
 class ConversationFile:
@@ -34,6 +49,7 @@ class ConversationFile:
         self.path = Path(path).expanduser().resolve()
         self._stored: dict[str, Any] = {}  # the fields as the file has them
         self._stored_turns = self._stored_bytes = 0
+        self._stored_open: Exchange | None = None
 
     def exists(self) -> bool:
         """Whether a conversation is there. Raises `ValueError` if something else is."""
@@ -75,19 +91,19 @@ class ConversationFile:
         """Replaces the file in one step, so that a crash leaves either the old one or the new."""
         self.exists()  # refuses to replace anything else
         records = [{"format": _FORMAT, "version": CONVERSATION_VERSION}, {"id": conversation.id}]
-        records += [{"turns": [_turn_data(turn)]} for turn in conversation.turns]
-        try:
+        records += [{"turns": [turn.to_dict()]} for turn in conversation.turns]
+        with self._named_in_errors():
             descriptor, temporary = tempfile.mkstemp(dir=self.path.parent, prefix=f".{self.path.name}.")
             try:
                 with open(descriptor, "wb") as file:
-                    size = file.write(b"".join(map(_line, [*records, _fields(conversation)])))
+                    size = file.write(
+                        b"".join(map(_line, [*records, _fields(conversation) | _open_data(conversation, None)]))
+                    )
                     file.flush()
                     os.fsync(descriptor)
                 os.replace(temporary, self.path)
             finally:
                 Path(temporary).unlink(missing_ok=True)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(self.path)) from None  # not the temporary file's name
         self._note_stored(conversation, size)
 
     def update(self, conversation: Conversation) -> None:
@@ -96,21 +112,35 @@ class ConversationFile:
             return self.write(conversation)
         same = self._stored.get("id") == conversation.id
         changes = {key: value for key, value in _fields(conversation).items() if not same or self._stored[key] != value}
-        turns = [_turn_data(turn) for turn in conversation.turns[self._stored_turns if same else 0 :]]
-        if not (changes or turns):
-            return
+        turns = [turn.to_dict() for turn in conversation.turns[self._stored_turns if same else 0 :]]
+        changes |= _open_data(conversation, self._stored_open if same else None)
+        if changes or turns:
+            with self._named_in_errors():
+                self._note_stored(conversation, self._append({"turns": turns, **changes}))
+
+    def _append(self, record: dict[str, Any]) -> int:
         with self.path.open("r+b") as file:
             file.seek(self._stored_bytes - 1)
             last_byte, rest = file.read(1), file.read()
             if not last_byte or b"\n" in rest:
                 raise ValueError(f"Something else has changed {self.path}, so save this chat to another file.")
             file.truncate(file.seek(self._stored_bytes))  # a torn line goes
-            file.write((b"" if last_byte == b"\n" else b"\n") + _line({"turns": turns, **changes}))
-            size = file.tell()
-        self._note_stored(conversation, size)
+            file.write((b"" if last_byte == b"\n" else b"\n") + _line(record))
+            if record.get("open_turn"):  # a call that changes things is about to start, or has just ended
+                file.flush()
+                os.fsync(file.fileno())
+            return file.tell()
+
+    @contextmanager
+    def _named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self.path)) from None
 
     def _note_stored(self, conversation: Conversation, size: int) -> None:
         self._stored, self._stored_turns, self._stored_bytes = _fields(conversation), len(conversation.turns), size
+        self._stored_open = conversation.open_turn
 
 
 def _line(record: object) -> bytes:
@@ -130,39 +160,33 @@ def _is_torn(line: bytes) -> bool:
 
 def _fields(conversation: Conversation) -> dict[str, Any]:
     fields = {**vars(conversation), "usage": asdict(conversation.usage)}
-    del fields["turns"]
+    del fields["turns"], fields["open_turn"]
     return fields
 
 
-def _turn_data(turn: Exchange) -> dict[str, Any]:
-    steps = [step.to_dict() for step in turn.steps]
-    return {"question": turn.question, "steps": steps, "thought": turn.thought, "answer": turn.answer}
+def _open_data(conversation: Conversation, stored: Exchange | None) -> dict[str, Any]:
+    """How the open turn differs from the stored one: how many of its steps are kept, and those that follow."""
+    turn = conversation.open_turn
+    if turn is stored or turn is None:
+        return {} if turn is stored else {"open_turn": None}
+    kept = max(min(len(stored.steps), len(turn.steps)) - 1, 0) if stored else 0
+    kept = kept if stored and kept and stored.steps[kept - 1] is turn.steps[kept - 1] else 0
+    steps = [step.to_dict() for step in turn.steps[kept:]]
+    return {"open_turn": {"question": turn.question, "kept": kept, "steps": steps}}
 
 
 def _updated(conversation: Conversation, record: dict[str, Any]) -> Conversation:
     if record.get("id", conversation.id) != conversation.id:
-        conversation = Conversation(_checked(record["id"], str))
-    conversation.turns += map(_turn, record.get("turns", ()))
+        conversation = Conversation(checked(record["id"], str))
+    conversation.turns += map(Exchange.from_dict, record.get("turns", ()))
     if "usage" in record:
-        conversation.usage = Usage() + Usage(**record["usage"])  # the sum refuses what isn't a number
-    conversation.summary = _checked(record.get("summary", conversation.summary), str)
+        conversation.usage = Usage.from_dict(record["usage"])
+    if "open_turn" in record:
+        data, before = record["open_turn"], conversation.open_turn.steps if conversation.open_turn else ()
+        steps = data and (*before[: data["kept"]], *map(Step.from_dict, data["steps"]))
+        conversation.open_turn = data and Exchange(checked(data["question"], str), steps=steps)
+    conversation.paused = checked(record.get("paused", conversation.paused), dict | None)
+    conversation.summary = checked(record.get("summary", conversation.summary), str)
     for name in ("window_start", "summarized"):  # a person may have deleted turns
         setattr(conversation, name, min(record.get(name, getattr(conversation, name)), len(conversation.turns)))
     return conversation
-
-
-def _turn(data: dict[str, Any]) -> Exchange:
-    question, thought = _checked(data["question"], str), _checked(data["thought"], str)
-    return Exchange(question, _checked(data["answer"], str | None), tuple(map(_step, data["steps"])), thought)
-
-
-def _step(data: dict[str, Any]) -> Step:
-    tool, observation, thought = (_checked(data[key], str) for key in ("tool", "observation", "thought"))
-    outcome = Outcome(data["outcome"], seconds=data["seconds"] or 0.0, cached=data["cached"])
-    return Step(tool, data["input"], observation, thought, outcome, data["repeated"], data["discarded"])
-
-
-def _checked(value: Any, kind: Any) -> Any:
-    if not isinstance(value, kind):
-        raise TypeError
-    return value

@@ -1,17 +1,30 @@
 """Counts a run's tokens, money and time, and stops it at their limits."""
 
 import time
+from dataclasses import replace
 
-from .result import Stop, Usage
-from .settings import Price, Settings
+from ...prompting import Usage
+from ..result import Stop
+from ..settings import Price, Settings
+from .state import State
 
 
 class Meter:
-    def __init__(self, settings: Settings, model: str) -> None:
-        self.settings = settings
-        self.usage = Usage(cost=0.0 if model in settings.prices else None)
-        self.started = self.step_started = time.monotonic()
-        self._warned = False
+    def __init__(self, settings: Settings, state: State) -> None:
+        self.settings, self._state = settings, state
+        if not state.usage.calls and state.model not in settings.prices:
+            state.usage = replace(state.usage, cost=None)
+        self._lap = Usage()
+        self._step_started = time.monotonic()
+        self._started = self._step_started - state.seconds
+
+    @property
+    def usage(self) -> Usage:
+        return self._state.usage
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
 
     @property
     def deadline(self) -> float | None:
@@ -24,6 +37,15 @@ class Meter:
     def check_time(self) -> None:
         if (deadline := self.deadline) is not None and time.monotonic() >= deadline:
             raise self.timed_out()
+
+    def next_step(self) -> None:
+        self.check_time()
+        self._step_started = time.monotonic()
+
+    def leave_out(self, seconds: float) -> None:
+        """Time spent waiting for a person counts towards no limit."""
+        self._started += seconds
+        self._step_started += seconds
 
     def affordable(self, model: str, prompt_tokens: int) -> dict[str, int]:
         """How many tokens each limit lets the next call generate. Stops the run if one allows none."""
@@ -41,23 +63,29 @@ class Meter:
         return allowed
 
     def count(self, model: str, prompt_tokens: int, completion_tokens: int, estimated: bool) -> Usage:
-        price = self.settings.prices.get(model)
-        cost = (prompt_tokens * price[0] + completion_tokens * price[1]) / 1e6 if price else None
-        call = Usage(prompt_tokens, completion_tokens, 1, estimated, cost)
-        self.usage = self.usage + call if self.usage.calls else call
+        call = self.settings.usage(model, prompt_tokens, completion_tokens, estimated)
+        self.add(call)
         return call
 
-    def cost_warning(self) -> str | None:
-        """Given once, when the cost passes the threshold."""
+    def add(self, usage: Usage) -> None:
+        self._state.usage = self.usage + usage if self.usage.calls else usage
+        self._lap += usage
+
+    def lap(self) -> Usage:
+        """What was used since this was last asked."""
+        lap, self._lap = self._lap, Usage()
+        return lap
+
+    def cost_warning(self, call: Usage) -> str | None:
+        """Given for the call with which the cost passes the threshold."""
         threshold, cost = self.settings.warn_cost, self.usage.cost
-        if self._warned or threshold is None or cost is None or cost < threshold:
+        if threshold is None or cost is None or not cost - (call.cost or 0) <= threshold < cost:
             return None
-        self._warned = True
         return f"This run has cost {cost:.4g}, past the warning threshold of {threshold:g}."
 
     def _deadlines(self) -> dict[str, float]:
         limits = [
-            ("run_timeout", self.started, self.settings.run_timeout),
-            ("step_timeout", self.step_started, self.settings.step_timeout),
+            ("run_timeout", self._started, self.settings.run_timeout),
+            ("step_timeout", self._step_started, self.settings.step_timeout),
         ]
         return {status: start + seconds for status, start, seconds in limits if seconds is not None}

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from ..models import ModelError
-from ..prompting import Exchange, Transcript, estimate_tokens
-from ..prompting.transcript import FIXED_SHARE
+from ...models import ModelError, Request
+from ...prompting import Exchange, Prompt, Prompter, Transcript, Turn, estimate_tokens
+from ...prompting.transcript import FIXED_SHARE
+from ..events import notice
+from ..loop.meter import Meter
+from ..loop.reply import Reply, receive
+from ..loop.requests import Flow
+from ..loop.run import Setup
+from ..result import STATUSES, Stop
 from .conversation import Conversation
-from .draw import notice
-from .events import Yielding
-from .meter import Meter
-from .summary import NoSummary, write_summary
-
-if TYPE_CHECKING:
-    from .agent import Agent
 
 _LONGEST_NOTE = 400  # tokens, for the summary and for the recalled turns
 
@@ -22,17 +20,16 @@ _LONGEST_NOTE = 400  # tokens, for the summary and for the recalled turns
 class Memory:
     """Shares out the context that the template leaves: half for the window, and an eighth for each kind of note."""
 
-    def __init__(self, agent: "Agent", window: int | None) -> None:
-        self._agent, self._template = agent, agent.template
-        context = _context_size(agent)
-        room = context - agent.settings.reply_room(context)
-        self._free = room - min(agent.prompter.size, int(room * FIXED_SHARE))
+    def __init__(self, setup: Setup, prompter: Prompter, context_size: int, window: int | None) -> None:
+        self._models, self._prompter, self._template = setup.models, prompter, prompter.template
+        room = context_size - setup.settings.reply_room(context_size)
+        self._free = room - min(prompter.size, int(room * FIXED_SHARE))
         self._window = min(window or self._free // 2, self._free * 3 // 4)
         self._note = min(self._free // 8, _LONGEST_NOTE)
-        self._size_with_no_turn = Transcript(agent.prompter, "").size
+        self._size_with_no_turn = Transcript(prompter, "").size
         self._sizes: dict[int, int] = {}  # by the turn's number
 
-    def slide(self, conversation: Conversation) -> Yielding[list[Exchange]]:
+    def slide(self, conversation: Conversation) -> Flow[list[Exchange]]:
         """The turns to show. A full window drops half of itself, so that the prompt's start seldom changes."""
         turns, start = conversation.turns, conversation.window_start
         self._sizes = {n: self._sizes.get(n) or self._size(turns[n]) for n in range(start, len(turns))}
@@ -50,7 +47,7 @@ class Memory:
         yield notice("context", "The last turn is too long for the model's window, so it is shown shortened.")
         return [self._squeezed(turns[-1])]
 
-    def summarize(self, conversation: Conversation, meter: Meter) -> Yielding[None]:
+    def summarize(self, conversation: Conversation, meter: Meter) -> Flow[None]:
         """At most one call a turn. Turns that it leaves out, or fails on, wait for the next."""
         waiting = range(conversation.summarized, conversation.window_start)
         if not waiting:
@@ -64,13 +61,23 @@ class Memory:
                 break
             block.append(turn)
         prompt = self._summary_prompt(self._clipped(conversation.summary, self._note), block)
-        try:
-            summary = write_summary(self._agent, prompt, self._note, meter)
-        except NoSummary as failure:
-            yield notice("context", f"The summary was not updated, and the next turn will try again. {failure}")
-        else:
-            conversation.summary = self._clipped(summary, self._note)
-            conversation.summarized += len(block)
+        for model in self._models:
+            try:
+                meter.check_time()
+                allowed = min(self._note, *meter.affordable(model.name, estimate_tokens(prompt)).values())
+                stop = self._prompter.writer.stop_words
+                request = Request(Prompt("", (Turn("user", prompt),)), allowed, stop=stop, deadline=meter.deadline)
+                reply = yield from receive(model, request, meter, Reply)
+                if summary := self._template.defuser.restore(reply.text.strip()):
+                    conversation.summary = self._clipped(summary, self._note)
+                    conversation.summarized += len(block)
+                    return
+                reason = f"{model.name} wrote nothing."
+            except Stop as limit:
+                reason = STATUSES[limit.status]
+            except ModelError as error:
+                reason = str(error)
+        yield notice("context", f"The summary was not updated, and the next turn will try again. {reason}")
 
     def notes(self, summary: str, recalled: Sequence[Exchange]) -> str:
         """The text to show before the question."""
@@ -86,7 +93,7 @@ class Memory:
         return self._template.block("summarize", summary=self._template.defuser.defuse(summary), exchanges=turns)
 
     def _size(self, turn: Exchange) -> int:
-        return Transcript(self._agent.prompter, "", [turn]).size - self._size_with_no_turn
+        return Transcript(self._prompter, "", [turn]).size - self._size_with_no_turn
 
     def _squeezed(self, turn: Exchange) -> Exchange:
         """Within the window: the words come first, and then as many of the last steps as fit."""
@@ -117,14 +124,3 @@ class Memory:
             clipped = f"{text[: kept - kept // 4]} {mark} {text[len(text) - kept // 4 :]}"
             size = estimate_tokens(clipped)
         return clipped
-
-
-def _context_size(agent: "Agent") -> int:
-    """That of the first model that can be reached."""
-    *models, last = agent.model, *agent.fallbacks
-    for model in models:
-        try:
-            return model.abilities().context_size
-        except ModelError:
-            continue
-    return last.abilities().context_size

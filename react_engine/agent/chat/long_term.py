@@ -10,7 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..prompting import Exchange
+from ...prompting import Exchange
+from ...tools.databases import claim, create_private
 
 Embedder = Callable[[list[str]], Iterable[Iterable[float]]]
 
@@ -19,15 +20,13 @@ MEMORY_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"REmm", "big")
 _PROBE = "A sentence whose vector tells one embedder from another."
 
-_SCHEMA = f"""
+_SCHEMA = """
     CREATE TABLE embedder (probe BLOB NOT NULL);
     CREATE TABLE turns (
         owner TEXT NOT NULL, conversation TEXT NOT NULL, number INTEGER NOT NULL,
         question TEXT NOT NULL, answer TEXT NOT NULL, question_vector BLOB NOT NULL, turn_vector BLOB NOT NULL
     );
     CREATE INDEX turns_by_owner ON turns (owner);
-    PRAGMA application_id = {_APPLICATION_ID};
-    PRAGMA user_version = {MEMORY_VERSION};
 """
 # A turn is as near as the nearer of two vectors, since a long answer drowns what the user said. A question that was
 # put several times counts once, with its last answer. The oldest comes first, so that a correction has the last word.
@@ -65,10 +64,7 @@ class LongTermMemory:
         # Many builds of Python's own sqlite3 can't load an extension. APSW brings an SQLite that can.
         self._apsw, extension = _optional("apsw"), _optional("sqlite_vec").loadable_path()
         self._lock = threading.Lock()
-        if not self.path.exists():
-            self.path.touch(mode=0o600)
-        elif self.path.stat().st_size == 1:  # SQLite would take it for empty
-            raise self._wrong_file()
+        create_private(self.path)
         with self._plain_errors():
             self._database = self._apsw.Connection(str(self.path))
         try:
@@ -112,26 +108,15 @@ class LongTermMemory:
         self._database.enable_load_extension(True)
         self._database.load_extension(extension)
         self._database.enable_load_extension(False)
-        self._is_new()  # refuses a wrong file before the embedder takes its seconds to load
         self._embed = _sentence_embedder(embedder) if isinstance(embedder, str) else embedder
         (probe,) = self._vectors(_PROBE)
         self._execute("PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
-        if self._is_new():
+        if claim(self.path, self._execute, "long-term memory", _APPLICATION_ID, MEMORY_VERSION):
             self._execute(f"{_SCHEMA} INSERT INTO embedder VALUES (?)", (probe,))
         self._execute("COMMIT")
         ours, theirs = array("f", probe), array("f", self._execute("SELECT probe FROM embedder")[0][0])
         if len(ours) != len(theirs) or math.dist(ours, theirs) > 0.05 * math.hypot(*ours):
             raise ValueError(f"{self.path} was written with another embedder. Use that one, or name another file.")
-
-    def _is_new(self) -> bool:
-        ((application, version, tables),) = self._execute(
-            "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
-        )
-        if application != _APPLICATION_ID and (application or tables):
-            raise self._wrong_file()
-        if application and version != MEMORY_VERSION:
-            raise ValueError(f"{self.path}: memory version {version} needs a newer react-engine.")
-        return not application
 
     def _vectors(self, *texts: str) -> list[bytes]:
         with self._lock:  # a tokenizer is not safe between threads
@@ -146,12 +131,9 @@ class LongTermMemory:
         try:
             yield
         except self._apsw.NotADBError:
-            raise self._wrong_file() from None
+            raise ValueError(f"{self.path} is not a database: name a new file for long-term memory") from None
         except self._apsw.Error as error:
             raise OSError(f"The long-term memory in {self.path} can't be used: {error}.") from None
-
-    def _wrong_file(self) -> ValueError:
-        return ValueError(f"{self.path} holds something other than long-term memory. Name another file.")
 
 
 def _owner(user: str | None, conversation: str) -> str:

@@ -1,0 +1,48 @@
+"""One plain reply to a prompt, with no tools and no format, read and counted as the loop's replies are."""
+
+from collections.abc import Callable, Generator
+
+from ..models import Chunk, DeadlinePassed, Model, Request
+from ..prompting import Prompt
+from .drivers import drive
+from .events import Event, Text
+from .loop.draw import meet_first, refuse_if_too_long
+from .loop.meter import Meter
+from .loop.reply import Reply, receive
+from .loop.requests import Flow
+from .loop.state import State
+from .result import STATUSES, Result, Stop
+from .settings import Settings
+
+
+def complete(
+    model: Model,
+    prompt: Prompt,
+    settings: Settings,
+    stop: tuple[str, ...] = (),
+    cancelled: Callable[[], bool] | None = None,
+) -> Generator[Event, None, None]:
+    """The reply's `Text` events, and an `End` whose status is `answered` or `max_tokens`."""
+    return drive(_complete(model, prompt, settings, stop), cancelled)
+
+
+def _complete(model: Model, prompt: Prompt, settings: Settings, stop: tuple[str, ...]) -> Flow[Result]:
+    meter = Meter(settings, State("", model=model.name))
+    try:
+        context_size = (yield from meet_first([model], meter)).context_size
+    except Stop as limit:
+        raise DeadlinePassed(STATUSES[limit.status]) from None
+    refuse_if_too_long(prompt.size, context_size)
+    room = min(settings.max_tokens, max(context_size - prompt.size, context_size // 8, 1))
+    request = Request(prompt, room, settings.sampling, stop, deadline=meter.deadline)
+    reply = yield from receive(model, request, meter, _ShownReply)
+    status = "max_tokens" if reply.cut_off else "answered"
+    return Result(status, reply.text.lstrip(), (), meter.usage, meter.seconds, model.name)
+
+
+class _ShownReply(Reply):
+    def _take(self, chunk: Chunk) -> Flow[bool]:
+        if piece := chunk.text if self.shown else chunk.text.lstrip():
+            self.shown = True
+            yield Text("answer", piece)
+        return False

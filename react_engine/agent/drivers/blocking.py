@@ -1,0 +1,60 @@
+"""Answers the loop's requests on the caller's thread."""
+
+from collections.abc import Callable, Generator
+from typing import Any
+
+from ..events import End, Event
+from ..loop.requests import AskApproval, CallModel, Cancelled, Demand, Flow, MeetModel, NextPiece, Piece, RunTool, Work
+from ..result import Result
+
+
+def drive(flow: Flow[Result], cancelled: Callable[[], bool] | None = None) -> Generator[Event, None, None]:
+    """The flow's events, and its `End`. Closing the generator cancels it, as does `cancelled` when it gives true."""
+    world = _World()
+    answer: Any = None
+    advance: Callable[[Any], Event | Demand] = flow.send
+    try:
+        while True:
+            item = advance(answer)
+            try:
+                if isinstance(item, Event):
+                    answer = yield item
+                elif cancelled and not isinstance(item, Work) and cancelled():
+                    raise Cancelled
+                else:
+                    answer = world.answer(item)
+                advance = flow.send
+            except BaseException as error:
+                world.end_stream()
+                answer, advance = Cancelled() if isinstance(error, GeneratorExit) else error, flow.throw
+    except StopIteration as stop:
+        yield End(stop.value)
+    except Cancelled:
+        return
+    finally:
+        world.end_stream()
+
+
+class _World:
+    def __init__(self) -> None:
+        self._stream: Generator[Piece, None, None] | None = None
+
+    def answer(self, request: Demand) -> Any:
+        match request:
+            case NextPiece():
+                return self._stream and next(self._stream, None)
+            case CallModel() | MeetModel():
+                self._stream = request.pieces()
+                return next(self._stream, None)
+            case RunTool(toolbox, tool, arguments, deadline):
+                return toolbox.run(tool, arguments, deadline)
+            case AskApproval(toolbox, tool, arguments):
+                return toolbox.approves(tool, arguments)
+            case Work(function):
+                return function()
+        return self.end_stream()
+
+    def end_stream(self) -> Any:
+        stream, self._stream = self._stream, None
+        if stream:
+            stream.close()

@@ -1,0 +1,131 @@
+"""A reply as it arrives: its text, its tokens, and what the parser makes of it."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from ...models import Chunk, Model, ModelError, Request, Retry, Token
+from ...parser import Action, Finish, FormatError, StreamParser, parse
+from ...prompting import Prompt, Usage, estimate_tokens
+from ..events import Notice, Text, Withdrawn, notice
+from .meter import Meter
+from .requests import CallModel, EndStream, Flow, NextPiece
+
+Read = Action | Finish | FormatError
+
+
+class Reply:
+    """Gathers a reply's text and counts."""
+
+    usage: Usage  # set at its end
+
+    def __init__(self) -> None:
+        self.text = self.reasoning = ""
+        self.tokens: list[Token] = []
+        self.shown = False  # some of it was handed out
+        self.cut_off = False  # by the cap on its tokens
+        self._counted, self._counts_all = Chunk(), False
+
+    def add(self, chunk: Chunk) -> Flow[bool]:
+        """Whether the reply is complete, so that generation can stop."""
+        self.text += chunk.text
+        self.reasoning += chunk.reasoning
+        self.tokens += chunk.tokens
+        self.cut_off |= chunk.finish == "length"
+        if chunk.completion_tokens is not None:
+            self._counted, self._counts_all = chunk, True
+        elif chunk.text or chunk.reasoning:
+            self._counts_all = False
+        return (yield from self._take(chunk))
+
+    def counts(self, prompt: Prompt) -> tuple[int, int, bool]:
+        """The tokens read and generated, and whether either is an estimate."""
+        read, generated = self._counted.prompt_tokens, self._counted.completion_tokens or 0
+        if not self._counts_all:
+            generated = max(generated, estimate_tokens(self.reasoning + self.text))
+        return prompt.size if read is None else read, generated, read is None or not self._counts_all
+
+    def _take(self, chunk: Chunk) -> Flow[bool]:
+        yield from ()
+        return False
+
+
+class StepReply(Reply):
+    """A reply that the parser reads as it comes."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        super().__init__()
+        self.answer = ""  # as much as was handed out
+        self._options = options
+        self._parser: StreamParser | None = None
+        self._early: Read | None = None
+
+    def close(self) -> Flow[Read]:
+        if not self._parser:
+            read = parse(self.text, **self._options)
+            if not isinstance(read, FormatError):
+                yield from self._show("thought", read.thought)
+                yield from self._show("answer", read.answer if isinstance(read, Finish) else "")
+            return read
+        read = self._early or self._parser.close(truncated=self.cut_off)
+        if not (self.cut_off and isinstance(read, FormatError)):  # half an answer is still the best there is
+            yield from self._hand_out(self._parser)
+        return read
+
+    def _take(self, chunk: Chunk) -> Flow[bool]:
+        if chunk.finish == "stop" and not self._parser:  # it came whole, which `parse` reads faster
+            return False
+        self._parser = self._parser or StreamParser(**self._options)
+        self._early = self._parser.feed(chunk.text)
+        yield from self._hand_out(self._parser)
+        return self._early is not None
+
+    def _hand_out(self, parser: StreamParser) -> Flow[None]:
+        for piece in parser.take():
+            if piece.kind == "discard":
+                self.answer, self.shown = "", False
+                yield Withdrawn()
+            else:
+                yield from self._show(piece.kind, piece.text)
+
+    def _show(self, kind: Any, text: str) -> Flow[None]:
+        if text:
+            self.answer += text if kind == "answer" else ""
+            self.shown = True
+            yield Text(kind, text)
+
+
+_Reply = TypeVar("_Reply", bound=Reply)
+
+
+def receive(model: Model, request: Request, meter: Meter, new_reply: Callable[[], _Reply]) -> Flow[_Reply]:
+    """Read one reply, and count it. What a retry, a failure or a cancellation leaves unfinished is counted too."""
+    reply = new_reply()
+
+    def count_unfinished() -> None:
+        if reply.text or reply.reasoning:
+            meter.count(model.name, *reply.counts(request.prompt))
+
+    try:
+        piece = yield CallModel(model, request)
+        while piece is not None:
+            if isinstance(piece, Retry):
+                count_unfinished()
+                shown, reply = reply.shown, new_reply()
+                if shown:
+                    yield Withdrawn()
+                yield retry_notice(piece)
+            elif (yield from reply.add(piece)):
+                break
+            piece = yield NextPiece()
+        yield EndStream()
+    except BaseException as error:
+        count_unfinished()
+        if reply.shown and isinstance(error, ModelError):
+            yield Withdrawn()
+        raise
+    reply.usage = meter.count(model.name, *reply.counts(request.prompt))
+    return reply
+
+
+def retry_notice(retry: Retry) -> Notice:
+    return notice("retry", f"Trying again{f' in {retry.wait:.1f} s' if retry.wait else ''}: {retry.reason}")

@@ -1,0 +1,100 @@
+"""What the loop asks of a driver. A request that fails is answered by throwing its exception into the loop."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from threading import Event as Flag
+from typing import Any, TypeVar
+
+from ...models import Abilities, Chunk, Model, Request, Retry
+from ...tools import Tool, Toolbox
+from ..events import Event
+
+Piece = Chunk | Retry | Abilities
+
+
+@dataclass(frozen=True)
+class CallModel:
+    """Start a reply. The answer is its first piece, or None at its end."""
+
+    model: Model
+    request: Request
+
+    def pieces(self, cancelled: Flag | None = None) -> Generator[Piece, None, None]:
+        return self.model.stream(replace(self.request, cancelled=cancelled) if cancelled else self.request)
+
+
+@dataclass(frozen=True)
+class MeetModel:
+    """Start a stream of a `Retry` for each wait until the model is ready, and then its `Abilities`."""
+
+    model: Model
+    deadline: float | None
+
+    def pieces(self, cancelled: Flag | None = None) -> Generator[Piece, None, None]:
+        yield from self.model.prepare(self.deadline)
+        yield self.model.abilities()
+
+
+class NextPiece:
+    """The answer is the next piece of the open stream, or None at its end."""
+
+
+class EndStream:
+    """Close the open stream, which stops the model."""
+
+
+@dataclass(frozen=True)
+class AskApproval:
+    """The answer is whether the toolbox's approver allows the call."""
+
+    toolbox: Toolbox
+    tool: Tool
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class RunTool:
+    """The answer is the call's `Outcome`."""
+
+    toolbox: Toolbox
+    tool: Tool
+    arguments: dict[str, Any]
+    deadline: float | None
+
+
+@dataclass(frozen=True)
+class Work:
+    """Call a function that blocks, such as one that writes a file. The answer is what it returns."""
+
+    function: Callable[[], Any]
+
+
+class Cancelled(BaseException):
+    """Thrown into the loop when its caller stops listening. From then on, it may ask only for `Work`."""
+
+
+Demand = CallModel | MeetModel | NextPiece | EndStream | AskApproval | RunTool | Work
+
+_Value = TypeVar("_Value")
+Flow = Generator[Event | Demand, Any, _Value]
+
+
+def relay(flow: Flow[_Value], before: Callable[[Event | Demand], Work | None]) -> Flow[_Value]:
+    """As `yield from flow`, but each item waits for the work that `before` gives for it."""
+    answer: Any = None
+    advance: Callable[[Any], Event | Demand] = flow.send
+    while True:
+        try:
+            item = advance(answer)
+        except StopIteration as end:
+            value: _Value = end.value
+            return value
+        try:
+            if work := before(item):
+                yield work
+            answer, advance = (yield item), flow.send
+        except GeneratorExit:
+            flow.close()
+            raise
+        except BaseException as error:
+            answer, advance = error, flow.throw
