@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import date
 from fractions import Fraction
 
 from ..definition import tool
@@ -34,7 +35,13 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d|,)")
 _SEVERAL = ("pow", "round", "min", "max", "sum", "mean", "gcd", "lcm", "log")
 _HUNDRED = Number(Fraction(100))
 _ADVICE = "write only numbers and operators"
+_DAYS_BETWEEN = re.compile(r"(?:^|(?<=\())(\d{4}-\d\d-\d\d) ?- ?(\d{4}-\d\d-\d\d)(?=\)|$)")
 _MISREADINGS = [
+    (
+        r"(?<![\d.])(?:(?:19|20)\d\d([-/])(?:[01]?\d\1[0-3]?\d|0\d)|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d"
+        r"|(?:\d\d?/){2}\d\d ?- ?(?:\d\d?/){2}\d\d|\d\d?[-/]0\d|0\d[-/]\d+)(?![\d.])",
+        "this looks like a date: count days as YYYY-MM-DD - YYYY-MM-DD, or put spaces around the operators",
+    ),
     (r"\b0x\d", "hexadecimal numbers are not supported"),
     (r"\dx\s*[-+]|\bx\s*[-+]\s", f"can't solve for x; {_ADVICE}"),
     (r"\d%\s+[\d(]|percent\s*[\d(]|\d%\(|\s%\s*-\d", "write a percentage as 15% of 80, and a remainder as 15 mod 4"),
@@ -59,6 +66,7 @@ def _tokens(expression: str) -> list[str]:
     text = text.strip("\"'` \t\r\n").rstrip("=? ").lstrip("= ").replace("math.", "")
     text = re.sub(r"(?<=[\d)%]) ?= *-?[\d.,]+$", "", text)  # the model's own guess at the result
     text = re.sub(r"\(\(([^()]*)\)\)", r"(\1)", text)  # sum([1, 2])
+    text = _DAYS_BETWEEN.sub(lambda days: f"({(date.fromisoformat(days[1]) - date.fromisoformat(days[2])).days})", text)
     for pattern, message in _MISREADINGS:
         if re.search(pattern, text):
             raise ValueError(message)

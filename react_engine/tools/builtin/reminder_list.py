@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from ..databases import claim, create_private
@@ -18,6 +19,12 @@ LONGEST_TEXT = 300
 
 _APPLICATION_ID = 0x52454D44  # "REMD", in the file's header
 _LONGEST_DUE_WORDS = 8
+# Before a time, these change its meaning: "every Monday", "until Friday", "daily at 9am", "tonight at 8:00".
+_QUALIFIER = re.compile(
+    r"\b(?:(?:every|each)(?: \w+){0,2}|(?:dai|night|hour|week|month|year)ly|\w+days|weekends|tonight|morning|afternoon"
+    r"|evening|night|and|or|not|except|to|until|till|through|from|since|before|after|for|about|of|first|second|third)$",
+    re.I,
+)
 
 
 def reminders(path: str | Path) -> tuple[Tool, Tool, Tool]:
@@ -114,15 +121,24 @@ def _due(text: str) -> Moment:
 
 
 def _split_due(text: str) -> tuple[str, Moment | None]:
-    """Take the time off the end of "call the bank tomorrow at 9am"."""
+    """Take the time off the end of "call the bank tomorrow at 9am", unless the words before it belong with it."""
     words = text.split(" ")
     for start in range(max(1, len(words) - _LONGEST_DUE_WORDS), len(words)):
         tail = " ".join(words[start:])
         # Short names of days are also words: "enjoy the sun" has no due time.
         if words[start].lower() != "the" and re.search(r"\d|\w{4}", tail):
             with suppress(Unreadable):
-                return " ".join(words[:start]).rstrip(",;:"), _due(tail)
+                head, due = " ".join(words[:start]).rstrip(",;:"), _due(tail)
+                return (text, None) if _QUALIFIER.search(head) or _names_time(words[:start]) else (head, due)
     return text, None
+
+
+def _names_time(words: list[str]) -> bool:
+    for phrase in [*words, *map(" ".join, pairwise(words))]:
+        with suppress(ValueError):
+            if re.search(r"\d|\w{4}", phrase) and _due(phrase):
+                return True
+    return False
 
 
 def _open_reminders(database: sqlite3.Connection) -> list[tuple[int, str, str | None]]:

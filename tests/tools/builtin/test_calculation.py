@@ -82,3 +82,25 @@ def test_noise_gives_a_result_or_a_refusal():
         except (ValueError, ArithmeticError) as error:
             assert " " in str(error) and "class" not in str(error)
     assert results > 100
+
+
+@pytest.mark.parametrize(
+    ("expression", "result"),
+    [
+        ("2024-01-15 - 2024-01-01", "14"),
+        ("(2024-01-01-2024-01-15) / 7", "-2"),
+        ("2024 - 10 - 15", "1999"),
+        ("100-20-5", "75"),
+    ],
+)
+def test_dates_are_subtracted_as_dates(expression, result):
+    assert calculator(expression) == result
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["2024-10-15 + 30", "15/01/2024 - 01/01/2024", "12/25/24 - 12/1/24", "2024/3/1 - 2024/1/1", "2024-03 - 2023-06"],
+)
+def test_a_date_is_never_taken_for_arithmetic(expression):
+    with pytest.raises(ValueError, match="looks like a date"):
+        calculator(expression)

@@ -1,5 +1,8 @@
+import os
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -51,3 +54,60 @@ def test_newer_and_foreign_files_are_refused(tmp_path):
         with pytest.raises(ValueError, match=message):
             reminders(tmp_path / name)
     assert (tmp_path / "notes.txt").read_text() == "my own notes, which must survive"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "take the pills every Monday",
+        "take the pills every other day at 9am",
+        "stretch daily at 7:30",
+        "swim on Mondays at 6pm",
+        "swim on Monday, Thursday",
+        "move the meeting to Friday",
+        "keep the receipt until March 5",
+        "call tomorrow about the rent at 9am",
+    ],
+)
+def test_a_time_that_is_not_one_due_time_stays_in_the_text(tmp_path, text):
+    assert reminders(tmp_path / "r.db")[0](text) == f"Added reminder 1: {text} (no due time)"
+
+
+def test_a_file_of_the_first_release_opens_whole(tmp_path):
+    path = shutil.copy(Path(__file__).parents[2] / "released/reminders.db", tmp_path)
+    add, listed, _ = reminders(path)
+    assert listed().splitlines() == [
+        "2: renew Zoë’s pass (overdue since Monday 2001-03-05 17:30)",
+        "1: pay rent (due Wednesday 2999-01-02)",
+        "3: 买茶叶 (no due time)",
+    ]
+    assert add("stretch").startswith("Added reminder 5:")  # Number 4 is there too, completed.
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
+def test_only_the_owner_can_read_reminders(tmp_path):
+    reminders(tmp_path / "r.db")
+    assert (tmp_path / "r.db").stat().st_mode & 0o077 == 0
+
+
+def test_a_full_disk_names_the_file_and_loses_nothing(tmp_path, monkeypatch):
+    add, listed, _ = reminders(tmp_path / "r.db")
+    connect = sqlite3.connect
+
+    def connect_with_no_room(path):
+        database = connect(path)
+        database.execute("PRAGMA max_page_count = 2")
+        return database
+
+    monkeypatch.setattr(sqlite3, "connect", connect_with_no_room)
+    with pytest.raises(ValueError, match=r"r\.db can't hold reminders: database or disk is full"):
+        for number in range(99):
+            add(f"{number}{'x' * 290}")
+    assert len(listed().splitlines()) == number > 0
+
+
+def test_a_file_of_one_byte_is_not_written_over(tmp_path):
+    (tmp_path / "note").write_text("7")
+    with pytest.raises(ValueError, match="not a database"):
+        reminders(tmp_path / "note")
+    assert (tmp_path / "note").read_text() == "7"
