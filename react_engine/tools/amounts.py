@@ -8,11 +8,12 @@ import regex
 _PLAIN = str.maketrans(
     {chr(0xFF01 + n): chr(0x21 + n) for n in range(94)} | dict(zip("\xa0\u202f\u2009’−–", "   '--", strict=True))
 )
+# Thousands come in threes, or as in India: 1,20,000.
 # A leading zero makes a code, and a plus before seven digits makes a phone number. Neither matches.
 _AMOUNTS = {
     mark: regex.compile(
         rf"(?!\+[\d ]{{7,}}$)(\D*?)((?:[1-9]\d*|0|[1-9]\d{{0,2}}(?P<group>[{group}' ])\d{{3}}(?:(?P=group)\d{{3}})*"
-        rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?<![{mark}].*)|(?=[{mark}]))(?:[{mark}](\d+))?(?:[eE][-+]?\d\d?)?)(?<=\d)"
+        rf"|[1-9]\d?(?P<group>[{group}])(?:\d\d(?P=group))+\d{{3}}(?<=,...)|(?=[{mark}]))(?:[{mark}](\d+))?(?:[eE][-+]?\d\d?)?)(?<=\d)"
         rf"(?:[{mark}]-)?(\D*)"
     )
     for mark, group in (".,", ",.")
@@ -24,7 +25,7 @@ _CURRENCY = (
 )
 # A lone capital or k after a number is a seat, as in 12A, or a multiplier, as in 5M.
 _UNIT = regex.compile(rf"(?:{_CURRENCY})?#(?![A-Zk]$)(?:[\p{{L}}\p{{Sc}}%‰°℃][\p{{L}}\p{{Sc}}²³/.]{{0,7}})?")
-_SIGN = regex.compile(r"([^-+()]*)(?:\((.*#.*)\)(.*)|[-+](.*#.*)|(?<=#.*)-(\p{Sc}?))")
+_SIGN = regex.compile(rf"([^-+()]*)(?:\((.*#.*)\)(.*)|[-+](.*#.*)|(?<=#.*)-({_CURRENCY})?)")
 _ACCOUNTING_ZERO = regex.compile(rf"(?:{_CURRENCY}) *-|- *(?:{_CURRENCY})")
 
 
@@ -52,7 +53,7 @@ def read_amount(cell: str, mark: str) -> Amount | None:
 @lru_cache(maxsize=256)
 def _sign_and_unit(frame: str) -> tuple[int, str]:
     """What stands around a number, whose place is marked by #. The sign is 0 if that is no sign, currency or unit."""
-    frame, sign = frame.replace(" ", ""), 1
+    frame, sign = regex.sub(r"(?<!\w) +| +(?!\w)", "", frame), 1
     if signed := _SIGN.fullmatch(frame):
         frame, sign = "".join(signed.groups("")), 1 if "+" in frame else -1
     return (sign, frame.replace("#", "")) if _UNIT.fullmatch(frame) else (0, "")

@@ -21,6 +21,7 @@ _TITLE_ROWS = 12
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?$', re.I | re.M)
 _FENCE_LINE = re.compile(r"\A\s*?```\w*$|^```\s*\Z", re.M)
 _FIGURE = re.compile(r"\W*\d")
+_TITLE_OR_HEADER = "could be a title or the header; name every column, or put an empty row below the title"
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -69,9 +70,10 @@ def read_table(path: str | Path, header_has: Collection[str] = (), sheet: str | 
                 f"{path}, line {row.line}: {len(row.cells)} values, but the header on line {header.line} has "
                 f"{len(header.cells)}; name every column, and put quotes around a value that holds {separator!r}"
             )
-    width = max(len(row.cells) for row in rows[start:])
-    while not any(any(row.cells[width - 1 : width]) for row in rows[start:]):
-        width -= 1
+    width = 0
+    for row in rows[start:]:
+        while any(row.cells[width:]):
+            width += 1
     header, *body = (Row(line, cells[:width] + ("",) * (width - len(cells))) for line, cells in rows[start:])
     return Table(header.cells, tuple(row for row in body if row.cells != header.cells), separator)
 
@@ -82,9 +84,12 @@ def _sheet_rows(path: Path, expected: set[str], sheet: str | None) -> list[Row]:
         for name, rows in read_sheets(path).items()
     }
     filled = [name for name, rows in sheets.items() if rows]
-    chosen = [sheet] if sheet else [name for name in filled if _row_with(expected, sheets[name]) is not None] or filled
+    named = [name for name in filled if _row_with(expected, sheets[name]) is not None]
+    wide = [name for name in filled if any(sum(map(bool, row.cells)) > 1 for row in sheets[name])]  # Not just notes.
+    chosen = [sheet] if sheet else named or wide or filled
     if len(chosen) > 1 or (sheet and sheet not in sheets):
-        raise ValueError(f"{path} has the sheets {', '.join(map(repr, filled))}: which one is meant?")
+        advice = "keep the table on one" if expected else f"name one, as in {path.name}#{''.join(filled[:1])}"
+        raise ValueError(f"{path} has the sheets {', '.join(map(repr, filled))}: {advice}")
     return sheets[chosen[0]] if chosen else []
 
 
@@ -128,11 +133,11 @@ def _header_index(path: str | Path, rows: list[Row]) -> int:
         [row.cells[n] for n in sorted(figures[i]) if not _YEAR.fullmatch(row.cells[n])] for i, row in enumerate(rows)
     ]
 
-    def heads_figures(index: int) -> bool:
-        """Whether the row has a word above a column of figures."""
+    def headed(index: int) -> list[int]:
+        """The columns of figures above which this row has a word."""
         below = figures[index + 1 :]
         words = (n for n, cell in enumerate(rows[index].cells) if cell and n not in figures[index])
-        return any(2 * sum(n in each for each in below) > len(below) for n in words)
+        return [n for n in words if 2 * sum(n in each for each in below) > len(below)]
 
     start, doubt = 0, ""
     for index, row in enumerate(rows[1:_TITLE_ROWS], 1):
@@ -141,16 +146,22 @@ def _header_index(path: str | Path, rows: list[Row]) -> int:
         if filled[index] <= widest:
             if set_off and filled[index] == 2 and values[filled.index(2)] and not values[index]:
                 start, doubt = index, ""  # Details such as "Exported, 2024-05-01", above a table of two columns.
-        elif (set_off and (widest == 1 or not values[index])) or (heads_figures(index) and not values[index]):
+        elif set_off and (widest == 1 or not values[index]):
             start, doubt = index, ""
+        elif headed(index) and not values[index]:
+            top = rows[start].cells
+            if widest > 1 and top[0] and not values[start] and not any(any(top[n : n + 1]) for n in headed(index)):
+                doubt = _TITLE_OR_HEADER  # The word may be a stray one, in a column with no name.
+            else:
+                start, doubt = index, ""
         elif widest == 1 and above.cells[0] and 0 not in figures[index]:
             if len(above.cells) == 1 or (filled[index] > 2 and not values[index]):
                 start = index
             elif filled[index] > 2 or not values[index]:
-                doubt = "could be a title or the header; name every column, or put an empty row below the title"
+                doubt = _TITLE_OR_HEADER
     numbers = [amount.value for cell in values[start] if (amount := read_amount(cell, ".") or read_amount(cell, ","))]
     is_scale = len(numbers) > 1 and numbers == sorted(set(numbers))
-    if numbers and not is_scale and not heads_figures(start):
+    if numbers and not is_scale and not headed(start):
         doubt = "looks like data; put a row of column names above it"
     if doubt:
         raise ValueError(f"{path}, line {rows[start].line} {doubt}")

@@ -1,4 +1,6 @@
+import re
 from datetime import date, datetime
+from zipfile import ZipFile
 
 import pytest
 from openpyxl import Workbook
@@ -54,6 +56,7 @@ def test_an_expected_name_finds_the_header(read):
     [
         ("\n", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\x81", "not text"),
+        ("name,city,\nAda,Ghent,n/a\nBob,Oslo,5\n", "line 1 could be a title or the header"),
         ("Ada,5\nBob,7\n", "line 1 looks like data"),
         ("name,\nAda,vip\nBob,new\n", "line 1 could be a title or the header"),
         ("a,b\n1,2\n3,4,5\n", "line 3: 3 values"),
@@ -119,11 +122,24 @@ def test_a_workbook_reads_as_its_cells_are_meant(tmp_path):
     book.active.append(["name", "n", "share", "zip", "day", "at", "twice"])
     book.active.append(["Zoë", 0.1 + 0.2, 0.25, 1234, date(2031, 2, 1), datetime(2031, 2, 1, 9, 30), "=B4*2", True])
     book.active["C4"].number_format, book.active["D4"].number_format = "0%", "00000"
-    book.create_sheet("Empty")
+    book.create_sheet("Read me", 0).append(["Notes"])
     book.save(tmp_path / "t.XLSX")
     table = read_table(tmp_path / "t.XLSX")
     cells = ("Zoë", "0.3", "25%", "01234", "2031-02-01", "2031-02-01 09:30:00", "=B4*2", "TRUE")
     assert (table.columns[-2:], table.rows, table.decimal_mark) == (("twice", ""), (Row(4, cells),), ".")
+
+
+def test_a_formula_gives_its_saved_result(tmp_path):
+    book = Workbook()
+    for row in (["n", "m"], ["=1+1", '=""']):
+        book.active.append(row)
+    book.save(tmp_path / "unsaved.xlsx")
+    # openpyxl calculates nothing, so put the results in as Excel does.
+    with ZipFile(tmp_path / "unsaved.xlsx") as old, ZipFile(tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            text = re.sub(r"(<f>1\+1</f>)<v ?(?:/>|></v>)", r"\1<v>2</v>", old.read(name).decode())
+            new.writestr(name, text.replace('<c r="B2"', '<c r="B2" t="str"'))
+    assert read_table(tmp_path / "t.xlsx").rows == (Row(2, ("2", "")),)
 
 
 def test_one_of_several_sheets_is_never_guessed(tmp_path):

@@ -1,29 +1,25 @@
-"""Give each column of a CSV file a plain SQL name and typed values, without guessing where the file is ambiguous."""
+"""Give each column of a table a plain SQL name and one type, without guessing where the file is ambiguous."""
 
-import math
 import re
 import unicodedata
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
-from ..table_files import Table
+from ..amounts import Amount, read_amount
+from ..table_files import Row, Table
+from .cell_dates import in_iso_form, read_cell_date
+from .moments import MONTHS
 
 Value = int | float | str | None
 
-_MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|合计|总计", re.I)
-_AMOUNT = re.compile(r"([$€£¥]?) ?([-+]?[.,]?\d[\d.,' ]*?(?:e[-+]?\d{1,2})?)(?: ?([$€£¥%])| ([^\W\d]{1,8}))?", re.I)
-_NUMERALS = {
-    mark: re.compile(rf"[-+]?(?:[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|0|[1-9]\d*|(?=[.,]))(?:[{mark}]\d+)?(?:[eE].*)?")
-    for mark, group in (".,", ",.")
-}
-_DATE_START = re.compile(r"\d+[/.-]\d+[/.-]\d|\d+[ -][^\W\d]{3,9}[ -]\d|[^\W\d]{3,9} \d+, \d")
-_DATE_FORMATS = [
-    *(layout.replace("/", mark) for layout in ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d") for mark in "/-"),
-    *(layout.replace("%b", month) for layout in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y") for month in ("%b", "%B")),
-    "%d.%m.%Y",
-]
+MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+
+# A digit before any word, after a short one or a month as in "Rs 5" and "March 5", or a year anywhere.
+_LOOKS_LIKE_FIGURE = re.compile(rf"\W*(?:(?:[^\W\d]{{1,3}}|{'|'.join(MONTHS)})\W+|v)?\d|.{{0,20}}\b(?:19|20)\d\d\b")
+_SORTING_SHAPE = re.compile(r"(?![-(])\D*(?:0+\D*|0000.*)")
+_VERSION = re.compile(r"\d\d?\.\d\d?")
 
 
 @dataclass(frozen=True)
@@ -32,9 +28,14 @@ class Column:
 
     name: str
     values: list[Value]
-    is_number: bool = False
+    kind: Literal["number", "date", "text"] = "text"
     unit: str = ""
     flaw: str = ""
+    spellings: dict[Value, str] = field(default_factory=dict)  # So that 1.10 is not shown as 1.1.
+
+    @property
+    def sample(self) -> str:
+        return next((str(value) for value in self.values if value), "")
 
 
 def sql_name(text: str) -> str:
@@ -42,37 +43,63 @@ def sql_name(text: str) -> str:
     return f"_{name}" if name[:1].isdigit() else name
 
 
-def typed_columns(table: Table) -> list[Column]:
-    rows = table.rows
-    if len(rows) > 1 and any(_TOTAL.fullmatch(cell) for cell in rows[-1].cells):
-        above = _columns(replace(table, rows=rows[:-1]))
-        if any(_adds_up(column, cell) for column, cell in zip(above, rows[-1].cells, strict=True)):
-            return above  # Kept, the totals would be counted twice.
-    return _columns(table)
+def amounts_in(table: Table, position: int) -> tuple[dict[str, Amount], str]:
+    """The numbers among a column's cells, and a cell that is in doubt because the decimal mark is unknown."""
+    cells = dict.fromkeys(row.cells[position] for row in table.rows)
+    point = {cell: amount for cell in cells if (amount := read_amount(cell, "."))}
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    comma = {cell: amount for cell in marked if (amount := read_amount(cell, ","))}
+    lead = sum(cell in point for cell in marked) - len(comma)
+    mark = "." if lead > 0 or not comma else "," if lead < 0 else table.decimal_mark
+    if mark == ",":
+        return {cell: point[cell] for cell in point.keys() - marked} | comma, ""
+    return point, "" if mark else next(iter(comma))
 
 
-def _columns(table: Table) -> list[Column]:
-    rows = table.rows
-    cells = [[_clean(row.cells[n]) for row in rows] for n in range(len(table.columns))]
-    readings = [{mark: _numbers(column, mark) for mark in ".,"} for column in cells]
-    # "1,200" is settled by the file's other numbers, or else by a separator that only one convention uses.
-    marks = {"." if each["."] else "," for each in readings if bool(each["."]) != bool(each[","])}
-    mark = marks.pop() if len(marks) == 1 else "" if marks or table.separator == ";" else "."
-    lines = [row.line for row in rows]
-    return [_column(*parts, mark, lines) for parts in zip(_unique_names(table.columns), cells, readings, strict=True)]
+def typed_columns(
+    headings: Sequence[str], rows: Sequence[Row], amounts: Sequence[tuple[dict[str, Amount], str]]
+) -> list[Column]:
+    """`amounts` has what `amounts_in` found in each column."""
+    cells = [[row.cells[n] for row in rows] for n in range(len(headings))]
+    present = [[cell for cell in dict.fromkeys(column) if cell.lower() not in MISSING] for column in cells]
+    dates = [{order: found for order in (True, False) if (found := _dates(each, order))} for each in present]
+    # 01/02/2031 is settled by a 31/01/2031 in any column of the file.
+    orders = {order for readings in dates if len(readings) == 1 for order in readings}
+
+    def column(n: int, name: str) -> Column:
+        def text(odd: str = "", fault: str = "") -> Column:
+            flaw = odd and f"{odd[:40]!r} on line {rows[cells[n].index(odd)].line} {fault}"
+            tidy = {cell: unicodedata.normalize("NFC", cell).replace("\xa0", " ") for cell in set(cells[n])}
+            return Column(name, [tidy[cell] or None for cell in cells[n]], flaw=flaw)
+
+        numbers, undecided = amounts[n]
+        if present[n] and all(cell in numbers for cell in present[n]):
+            if undecided:
+                return text(undecided, "could be thousands or a decimal; write it without a thousands separator")
+            units = _units({cell: numbers[cell] for cell in present[n]})
+            if len(units) > 1:
+                first, odd, *_ = units.values()
+                return text(odd, f"has another unit than {first!r}")
+            spellings: dict[Value, str] = {}
+            if all(map(_VERSION.fullmatch, present[n])) and (odd := _ending_in_zero(present[n])):
+                as_versions = sorted(present[n], key=lambda cell: tuple(map(int, cell.split("."))))
+                spellings = {float(cell): cell for cell in sorted(present[n], key=float)}
+                if as_versions != list(spellings.values()):
+                    return text(odd, "could be a decimal or a version; give all decimals the same number of digits")
+            values: list[Value] = [numbers[cell].value if cell in numbers else None for cell in cells[n]]
+            return Column(name, values, "number", "".join(units), spellings=spellings)
+
+        if readings := [dates[n][order] for order in dates[n] if order in orders] or list(dates[n].values()):
+            if odd := next((cell for cell in present[n] if readings[0][cell] != readings[-1][cell]), ""):
+                return text(odd, "could be day or month first; write dates as YYYY-MM-DD")
+            if iso := in_iso_form(readings[0]):
+                return Column(name, [iso[0].get(cell) for cell in cells[n]], "date", iso[1])
+        return text(*_flaw(present[n], numbers))
+
+    return [column(n, name) for n, name in enumerate(_unique_names(headings))]
 
 
-def _adds_up(column: Column, cell: str) -> bool:
-    total = math.fsum(value for value in column.values if isinstance(value, int | float))
-    found = [_number(_clean(cell), mark) for mark in ".,"]
-    return column.is_number and any(each and math.isclose(each[0], total, abs_tol=0.011) for each in found)
-
-
-def _clean(cell: str) -> str:
-    return unicodedata.normalize("NFC", cell).replace("\xa0", " ")
-
-
-def _unique_names(headings: tuple[str, ...]) -> list[str]:
+def _unique_names(headings: Sequence[str]) -> list[str]:
     names: list[str] = []
     for position, heading in enumerate(headings, 1):
         name = sql_name(heading) or f"column_{position}"
@@ -82,68 +109,41 @@ def _unique_names(headings: tuple[str, ...]) -> list[str]:
     return names
 
 
-def _column(
-    name: str, cells: list[str], readings: dict[str, tuple[list[Value], str] | None], mark: str, lines: list[int]
-) -> Column:
-    point, comma = readings["."], readings[","]
-    present = [(line, cell) for line, cell in zip(lines, cells, strict=True) if cell.lower() not in _MISSING]
-    text: list[Value] = [cell or None for cell in cells]
-    if point and comma and point != comma and not mark:
-        line, cell = next((line, cell) for line, cell in present if "," in cell or "." in cell)
-        return Column(name, text, flaw=f"{cell!r} on line {line} could be thousands or a decimal")
-    if numbers := (comma or point) if mark == "," else (point or comma):
-        return Column(name, numbers[0], is_number=True, unit=numbers[1])
-    if dates := _dates(cells):
-        if all(each == dates[0] for each in dates):
-            return Column(name, dates[0])
-        return Column(name, text, flaw=f"{present[0][1]!r} on line {present[0][0]} could be day or month first")
-    # Codes with leading zeros are text on purpose, and sort rightly as text.
-    odd = [(line, cell) for line, cell in present if not (_number(cell, ".") or _number(cell, ","))]
-    if present and len(odd) * 2 <= len(present) and not all(cell.isdigit() for _, cell in present):
-        line, cell = (odd or present)[0]
-        fault = "is not a number" if odd else "is not written like the other numbers"
-        return Column(name, text, flaw=f"{cell[:40]!r} on line {line} {fault}")
-    return Column(name, text)
+def _units(amounts: dict[str, Amount]) -> dict[str, str]:
+    """A cell for each unit. A bare number may stand among amounts of one currency, and a bare zero anywhere."""
+    units: dict[str, str] = {}
+    for cell, amount in amounts.items():
+        if amount.value or amount.unit:
+            units.setdefault(amount.unit, cell)
+    if any(unit and unicodedata.category(unit[-1]) == "Sc" for unit in units):
+        units.pop("", None)
+    return units
 
 
-def _numbers(cells: list[str], mark: str) -> tuple[list[Value], str] | None:
-    """The cells as numbers with this decimal mark, and their one unit, if they can all be read so."""
-    values: list[Value] = []
-    units = set()
+def _ending_in_zero(cells: list[str]) -> str:
+    return next((cell for cell in cells if cell[-1] == "0" and cell[-2] != "."), "")
+
+
+def _dates(cells: list[str], day_first: bool) -> dict[str, datetime] | None:
+    found = {}
     for cell in cells:
-        if cell.lower() in _MISSING:
-            values.append(None)
-        elif found := _number(cell, mark):
-            values.append(found[0])
-            units.add(found[1])
-        else:
+        if len(cell) > 50 or not (moment := read_cell_date(cell.replace("\u202f", " "), day_first)):
             return None
-    return (values, "".join(units)) if units and len(units - {""}) <= 1 else None
+        found[cell] = moment
+    return found
 
 
-def _number(cell: str, mark: str) -> tuple[int | float, str] | None:
-    if len(cell) > 40:
-        return None
-    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
-    if negative := re.fullmatch(r"\((.+)\)|(.+)-|-([$€£¥].+)", text):
-        text = negative[1] or negative[2] or negative[3]
-    amount = _AMOUNT.fullmatch(text)
-    if not amount or not _NUMERALS[mark].fullmatch(amount[2]):
-        return None
-    digits = re.sub(rf"[^\d{mark}eE+-]", "", amount[2]).replace(",", ".")
-    value = int(digits) if digits.lstrip("+-").isdigit() else float(digits)
-    if isinstance(value, int) and abs(value) >= 2**63:
-        return None
-    return -value if negative else value, amount[1] or amount[3] or amount[4] or ""
-
-
-def _dates(cells: list[str]) -> list[list[Value]]:
-    """The cells as ISO dates, once for each format that reads them all."""
-    distinct = {cell for cell in cells if cell.lower() not in _MISSING}
-    readings: list[list[Value]] = []
-    if distinct and all(_DATE_START.match(cell) for cell in distinct):
-        for layout in _DATE_FORMATS:
-            with suppress(ValueError):
-                iso = {cell: datetime.strptime(cell, layout).date().isoformat() for cell in distinct}
-                readings.append([iso.get(cell) for cell in cells])
-    return readings
+def _flaw(cells: list[str], numbers: dict[str, Amount]) -> tuple[str, str]:
+    """A cell that keeps a column of figures from being numbers or dates, and why. Nothing for ordinary text."""
+    figures = [cell for cell in cells if _LOOKS_LIKE_FIGURE.match(cell)]
+    if not figures or 2 * len(figures) < len(cells):
+        return "", ""
+    # Codes of one width, such as 01234, INV-007 and 2031-03, sort rightly as text.
+    shape = re.sub(r"\d", "0", cells[0])
+    if _SORTING_SHAPE.fullmatch(shape) and all(re.sub(r"\d", "0", cell) == shape for cell in cells):
+        return "", ""
+    if 2 * sum(cell in numbers for cell in cells) >= len(cells):
+        return next(cell for cell in cells if cell not in numbers), "is not a number like the others"
+    if odd := next((cell for cell in cells if not (_dates([cell], True) or _dates([cell], False))), ""):
+        return odd, "is neither a number nor a complete date"
+    return cells[-1], "is in a column that mixes forms of dates; write them as YYYY-MM-DD"

@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MAX_LENGTH = 200
 
-_MONTHS = (
+MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
@@ -98,7 +98,7 @@ def read_coming_moment(text: str, now: datetime) -> Moment:
     moment = read_moment(text, now)
     if _CLOCK.fullmatch(text) and moment.at.timestamp() < now.timestamp():
         return _shifted(moment, 1, "day")
-    lacks_year = not re.search(r"\d{4}", text) and any(_index(word, _MONTHS) is not None for word in text.split())
+    lacks_year = not re.search(r"\d{4}", text) and any(name_index(word, MONTHS) is not None for word in text.split())
     return _shifted(moment, 1, "year") if lacks_year and moment.at.date() < now.date() else moment
 
 
@@ -134,10 +134,10 @@ def _day(text: str, today: date) -> date:
     if text in _NEAR_DAYS:
         return today + timedelta(days=_NEAR_DAYS[text])
     words = text.split(" ")
-    if (weekday := _index(words[-1], WEEKDAYS)) is not None and words[:-1] in ([], ["this"], ["next"], ["last"]):
+    if (weekday := name_index(words[-1], WEEKDAYS)) is not None and words[:-1] in ([], ["this"], ["next"], ["last"]):
         ahead = (weekday - today.weekday()) % 7
         return today + timedelta(days={"next": ahead or 7, "last": ahead - 7}.get(words[0], ahead))
-    if _index(words[0], WEEKDAYS) is not None:  # As in this tool's own results.
+    if name_index(words[0], WEEKDAYS) is not None:  # As in this tool's own results.
         text = " ".join(words[1:])
     if iso := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text):
         return date(*map(int, iso.groups()))
@@ -147,10 +147,10 @@ def _day(text: str, today: date) -> date:
             raise ValueError(f"{text} could be day or month first; write it as YYYY-MM-DD")
         return date(year, min(first, second), max(first, second))
     named = re.fullmatch(r"(?:(\d\d?) ([a-z]+)|([a-z]+)\.? (\d\d?))(?: (\d{4}))?", text)
-    if named and (month := _index(named[2] or named[3], _MONTHS)) is not None:
+    if named and (month := name_index(named[2] or named[3], MONTHS)) is not None:
         return date(int(named[5] or today.year), month + 1, int(named[1] or named[4]))
     raise Unreadable(f"can't read {text!r} as a date; write it like today, 2031-03-05 or 2031-03-05 + 10 days")
 
 
-def _index(word: str, names: tuple[str, ...]) -> int | None:
+def name_index(word: str, names: tuple[str, ...]) -> int | None:
     return next((n for n, name in enumerate(names) if len(word) >= 3 and name.lower().startswith(word)), None)

@@ -1,21 +1,24 @@
-"""`query_table`: read-only SQL over a CSV file."""
+"""`query_table`: read-only SQL over a CSV file or a sheet of a workbook."""
 
 import re
 import sqlite3
 import sys
 import threading
 import time
+from collections.abc import Collection
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from ..definition import Tool, ToolExample, tool
-from ..table_files import read_table
-from .columns import Column, Value, sql_name, typed_columns
+from ..table_files import WORKBOOK_SUFFIXES, read_table
+from .columns import Column, Value, amounts_in, sql_name, typed_columns
 from .passages import shortened
+from .totals import find_totals
 
 MAX_ROWS = 20
 MAX_CHARACTERS = 1500
+MAX_QUERY_LENGTH = 10_000
 MAX_VALUE_BYTES = 1_000_000
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, 31, 33}  # FUNCTION and RECURSIVE, unnamed before Python 3.11
@@ -24,87 +27,109 @@ _QUOTED = re.compile(
 )
 
 
-def query_table(path: str | Path, *, time_limit: float = 5.0) -> Tool:
-    """A tool that runs SELECT statements on the file, as it is now, for at most `time_limit` seconds each."""
-    table = _Table(Path(path).expanduser().absolute(), time_limit)
-    sql = f"SELECT COUNT(*) FROM {table.name}"
-    count = table.query(sql)
+def query_table(path: str | Path, *, time_limit: float = 5.0, total_lines: Collection[int] | None = None) -> Tool:
+    """A tool that runs SELECT statements on the file, as it is now, for at most `time_limit` seconds each.
+
+    A sheet is named as in "book.xlsx#Sales". Rows of totals are found and left out, unless `total_lines` lists them.
+    """
+    table = _Table(Path(path).expanduser().absolute(), time_limit, total_lines)
+    sql, count = f"SELECT COUNT(*) FROM {table.name}", str(table.size)
     return tool(
         table.query,
         name="query_table",
         description=f"Run one SQL SELECT on the table {table.name}, whose columns are: {table.summary}.",
-        examples=[ToolExample(f"How many rows does {table.name} have?", sql, count, count)],
+        examples=[] if table.doubt else [ToolExample(f"How many rows does {table.name} have?", sql, count, count)],
         side_effects=False,
-        timeout=time_limit + 25,
+        timeout=2 * time_limit + 25,
     )
 
 
 class _Table:
-    def __init__(self, path: Path, time_limit: float) -> None:
-        self._path, self._time_limit = path, time_limit
+    def __init__(self, path: Path, time_limit: float, total_lines: Collection[int] | None) -> None:
+        self._arguments, self._time_limit = (path, time_limit, total_lines), time_limit
         self._lock = threading.Lock()
-        self._database = sqlite3.connect(":memory:", check_same_thread=False)
-        columns = typed_columns(read_table(path))
-        self._names = [column.name for column in columns]
-        self._flaws = {column.name: column.flaw for column in columns if column.flaw}
-        self.name = _spelled(re.sub("^sqlite_", "", sql_name(path.stem)) or "data")
-        self.summary = ", ".join(_described(column) for column in columns)
-        types = (f"`{c.name}` {_affinity(c)} COLLATE NOCASE" for c in columns)
+        file, _, sheet = str(path).rpartition("#")
+        is_sheet = file.lower().endswith(WORKBOOK_SUFFIXES)
+        table = read_table(file, sheet=sheet) if is_sheet else read_table(path)
+        amounts = [amounts_in(table, n) for n in range(len(table.columns))]
+        if total_lines is None:
+            totals, doubtful = find_totals(table.rows, [numbers for numbers, _ in amounts])
+        else:
+            totals, doubtful = set(total_lines), set()
+        rows = [row for row in table.rows if row.line not in totals]
+        self._columns = {column.name: column for column in typed_columns(table.columns, rows, amounts)}
+        self.size = len(rows)
+        self.name = _spelled(re.sub("^sqlite_", "", sql_name(sheet if is_sheet else path.stem)) or "data")
+        self.summary = ", ".join(map(_described, self._columns.values()))
+        self.summary += ". The file's totals and notes are left out" if totals else ""
+        named = [row for row in rows if row.line in doubtful][:3]
+        self.doubt = "; ".join(f"line {row.line} ({shortened(', '.join(row.cells), 60)})" for row in named)
+        values = list(zip(*(column.values for column in self._columns.values()), strict=True))
         try:
-            with self._database:
-                self._database.execute(f"CREATE TABLE {self.name} ({', '.join(types)})")
-                rows = zip(*(column.values for column in columns), strict=True)
-                self._database.executemany(f"INSERT INTO {self.name} VALUES ({', '.join('?' * len(columns))})", rows)
+            self._database = self._filled(values)
+            sure = [each for each, row in zip(values, rows, strict=True) if row.line not in doubtful]
+            self._without_doubtful = self._filled(sure) if doubtful else None
         except sqlite3.Error as error:
             raise ValueError(f"{path}: {error}") from None
-        self._database.set_authorizer(
-            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
-        )
-        if sys.version_info >= (3, 11):
-            self._database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Table, (self._path, self._time_limit)
+        return _Table, self._arguments
 
     def query(self, sql: str) -> str:
-        sql = re.sub(r"\A```(?:sql)?|```\Z", "", sql.strip(), flags=re.I)
-        sql = _QUOTED.sub(self._requoted, sql)
-        self._refuse_flawed_columns(sql)
+        from .sql_checks import check_query  # It imports sqlglot, which takes a while.
+
+        if len(sql) > MAX_QUERY_LENGTH:
+            raise ValueError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
+        sql = _QUOTED.sub(self._requoted, re.sub(r"\A```(?:sql)?|```\Z", "", sql.strip(), flags=re.I))
+        result = self._run(self._database, sql)
+        combines_rows = check_query(sql, self.name.strip('"'), list(self._columns.values()))
+        if combines_rows and self._without_doubtful and self._run(self._without_doubtful, sql) != result:
+            raise ValueError(
+                f"the result depends on what may be a total or units rather than data: {self.doubt}. Delete such rows "
+                "from the file, or list their lines in query_table(path, total_lines=[...]), where [] means none"
+            )
+        return result
+
+    def _filled(self, rows: list[tuple[Value, ...]]) -> sqlite3.Connection:
+        # Whole numbers are stored as floats too, so that 7 / 2 is 3.5 and not 3.
+        types = [
+            f"`{c.name}` {'REAL' if c.kind == 'number' else 'TEXT'} COLLATE NOCASE" for c in self._columns.values()
+        ]
+        with sqlite3.connect(":memory:", check_same_thread=False) as database:
+            database.execute(f"CREATE TABLE {self.name} ({', '.join(types)})")
+            database.executemany(f"INSERT INTO {self.name} VALUES ({', '.join('?' * len(types))})", rows)
+        database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
+        if sys.version_info >= (3, 11):
+            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+        return database
+
+    def _run(self, database: sqlite3.Connection, sql: str) -> str:
         with self._lock:
             deadline = time.monotonic() + self._time_limit
-            self._database.set_progress_handler(lambda: time.monotonic() > deadline, 200)
+            database.set_progress_handler(lambda: time.monotonic() > deadline, 200)
             try:
-                cursor = self._database.execute(sql)
-                headings = [column[0] for column in cursor.description or ()]
-                rows = cursor.fetchmany(MAX_ROWS + 1)
-                cursor.close()
+                with closing(database.execute(sql)) as cursor:
+                    headings = [column[0] for column in cursor.description or ()]
+                    rows = cursor.fetchmany(MAX_ROWS + 1)
             except (sqlite3.Error, sqlite3.Warning) as error:
                 raise ValueError(self._explained(str(error))) from None
         if not headings:
             raise ValueError(self._explained("not authorized"))
-        return _as_text(headings, rows)
+        spellings = [self._columns[name].spellings if name in self._columns else {} for name in headings]
+        return _as_text(headings, [tuple(map(dict.get, spellings, row, row)) for row in rows])
 
     def _explained(self, error: str) -> str:
         if error == "interrupted":
             return f"the query took more than {self._time_limit:g} seconds; write a simpler one"
         if "authoriz" in error:
             return "the table is read-only; write one SELECT statement"
-        return f"{error}; the table is {self.name}({', '.join(map(_spelled, self._names))})"
+        return f"{error}; the table is {self.name}({', '.join(map(_spelled, self._columns))})"
 
     def _requoted(self, match: re.Match[str]) -> str:
         """SQLite takes an unknown "name" for a string, so that SUM("typo") is 0. In backticks it is an error."""
         if match[1] is None:
             return match[0]
-        return f"`{sql_name(match[1]) if sql_name(match[1]) in self._names else match[1]}`"
-
-    def _refuse_flawed_columns(self, sql: str) -> None:
-        """SQLite would sum, sort and compare such text without complaint, and get it wrong."""
-        for name, flaw in self._flaws.items():
-            column = rf"[`\[]?\b{name}\b[`\]]?"
-            before = r"\b(?!count\b)\w+\([^()]{0,200}|order\s+by\b.{0,200}|[<>+/-]=?\s*|[\w)]\s*\*\s*"
-            after = r"\s*(?:[<>+*/-]|between\b|(?:=|like)\s*'\d+-)"
-            if re.search(f"(?:{before}){column}|{column}{after}", sql, re.I | re.S):
-                raise ValueError(f"can't calculate with {name} until the file is fixed: {flaw}")
+        return f"`{sql_name(match[1]) if sql_name(match[1]) in self._columns else match[1]}`"
 
 
 def _spelled(name: str) -> str:
@@ -116,17 +141,10 @@ def _spelled(name: str) -> str:
 
 
 def _described(column: Column) -> str:
-    if column.is_number:
-        return f"{_spelled(column.name)} (number{f', in {column.unit}' if column.unit else ''})"
-    sample = next((str(value) for value in column.values if value), "")
-    return _spelled(column.name) + (f" (text, like {sample!r})" if 0 < len(sample) <= 30 else " (text)")
-
-
-def _affinity(column: Column) -> str:
-    # Whole numbers that a float holds exactly are stored as floats, so that 7 / 2 is 3.5 and not 3.
-    if not column.is_number:
-        return "TEXT"
-    return "NUMERIC" if any(isinstance(value, int) and abs(value) > 2**53 for value in column.values) else "REAL"
+    facts = [column.kind, column.unit and f"in {column.unit}"]
+    if column.kind != "number" and 0 < len(column.sample) <= 30:
+        facts.append(f"like {column.sample!r}")
+    return f"{_spelled(column.name)} ({', '.join(filter(None, facts))})"
 
 
 def _as_text(headings: list[str], rows: list[tuple[Value, ...]]) -> str:

@@ -40,5 +40,5 @@ def test_lists_only_what_it_would_read(read):
 
 def test_long_files_come_in_parts_and_binary_ones_not_at_all(read):
     assert read("long", 2) == "(part 2 of 2)\nend"
-    with pytest.raises(ValueError, match="^image is not text"):
+    with pytest.raises(ValueError, match=r"^image is not text"):
         read("image")

@@ -1,6 +1,9 @@
+import pickle
+import random
 import sys
 
 import pytest
+from openpyxl import Workbook
 
 from react_engine.tools.builtin import query_table
 
@@ -36,39 +39,248 @@ def test_queries(table, sql, result):
     assert table()(sql) == result
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        'a,n\nx,"1,200.50"\ny,-0.5\n',
-        "a;n\nx;1.200,50\ny;-0,5\n",
-        "a,n\nx,$1200.50\ny,($0.50)\n",
-        "a,n\nx,1200.5 kg\ny,−0.5 kg\n",
-        "a,n\nx,1200.5\ny,-0.5\nTotal,1200\n",
-    ],
-)
-def test_numbers_as_people_write_them(table, content):
-    assert table(content)("SELECT SUM(n) FROM my_plants") == "1200"
-
-
-def test_dates_sort_as_dates(table):
-    assert table("a,day\nx,31/01/2030\ny,01/02/2030\n")("SELECT MAX(day) FROM my_plants") == "2030-02-01"
+def column(*cells):
+    return "a;n\n" + "".join(f"{name};{cell}\n" for name, cell in zip("xyz", cells, strict=False))
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    "cells",
     [
-        ("a,n\nx,1\ny,about 2\nz,3\n", "'about 2' on line 3 is not a number"),
-        ("a;n\nx;1,200\ny;3\n", "'1,200' on line 2 could be thousands or a decimal"),
-        ("a,n\nx,01/02/2030\n", "day or month first"),
-        ("a,n\nx,1 kg\ny,2 g\n", "not written like the other"),
+        ("1,200.50", "-0.5"),
+        ("1.200,50", "-0,5"),
+        ("1\xa0200,5", "0,5-"),
+        ("1’200.5", "−.5"),
+        (" $1,250.00 ", " $(50.00)", " $-   "),
+        ("($50.00)", "-$50", "1300"),
+        ("1.250,00 €", "(50,00) €", "- €"),
+        ("R$ 1.200,50", "R$ -0,50"),
+        ("₹1,21,200", "-₹1,20,000"),
+        ("USD 1250", "USD -50"),
+        ("1.250,- kr", "50,00- kr"),
+        ("1200.5kg", "−0.5 kg", "0"),
+        ("1250%", "(50%)"),
+        ("+1250", "-50"),
+        ("1.25E+03", "－５０", "#N/A"),
     ],
 )
-def test_a_doubtful_column_can_be_shown_but_not_calculated_with(table, content, message):
-    query = table(content)
-    assert query("SELECT n FROM my_plants WHERE a = 'x'") in content
-    for sql in ("SELECT MAX(n) FROM my_plants", "SELECT a FROM my_plants WHERE n > 1"):
-        with pytest.raises(ValueError, match=message):
-            query(sql)
+def test_numbers_as_people_write_them(table, cells):
+    assert table(column(*cells))("SELECT SUM(n) FROM my_plants") == "1200"
+
+
+def test_another_column_settles_the_decimal_mark_and_the_order_of_dates(table):
+    query = table("n;m;start;stop\n1.200;0,5;01/02/2030;13/02/2030\n")
+    assert query("SELECT n, start FROM my_plants") == "n | start\n1200 | 2030-02-01"
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "shown"),
+    [
+        ("31/01/2030", "01/02/2030", "2030-02-01"),
+        ("9/30/24", "10/1/24", "2024-10-01"),
+        ("05.01.2030", "01.02.2030", "2030-02-01"),
+        ("31-Dec-99", "1-Feb-24", "2024-02-01"),
+        ("Wednesday, January 9, 2030", "Friday, February 1, 2030", "2030-02-01"),
+        ("2030/9/1", "2030年10月1日", "2030-10-01"),
+        ("1/15/2030 9:05", "1/15/2030 10:00", "2030-01-15 10:00"),
+        ("1/15/2030 12:05 AM", "1/15/2030 1:00:30 PM", "2030-01-15 13:00:30"),
+        ("2030-01-15T10:00:00+02:00", "2030-01-15T09:00:00Z", "2030-01-15 09:00"),
+        ("9:30", "10:15", "10:15"),
+        ("9am", "1:15 p.m.", "13:15"),
+    ],
+)
+def test_dates_and_times_sort_as_such(table, early, late, shown):
+    assert table(column(early, late))("SELECT MAX(n) FROM my_plants") == shown
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("+32470123456", "+4912345678"),
+        ("1.10", "1.9", "1.1"),
+        ("1.10", "1.11"),
+        ("007", "12"),
+        ("4111111111111111112", "4111111111111111113"),
+        ("INV 1200", "INV 950"),
+        ("12A", "14A"),
+        ("1.2.10", "1.10.12"),
+    ],
+)
+def test_identifiers_stay_as_written(table, cells):
+    query = table(column(*cells))
+    assert query("SELECT n FROM my_plants").split("\n")[1:] == list(cells)
+    assert query(f"SELECT a FROM my_plants WHERE n = '{cells[0]}'") == "x"
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (("1", "about 2", "3"), "'about 2' on line 3 is not a number"),
+        (("1", "#DIV/0!"), "line 3 is not a number"),
+        (("1,200", "3"), "'1,200' on line 2 could be thousands or a decimal"),
+        (("1,5", "2.5"), "line 2 is not a number"),
+        (("01/02/2030",), "line 2 could be day or month first"),
+        (("13/01/2030", "01/13/2030"), "mixes forms of dates"),
+        (("1/15/68", "1/15/24"), "line 2 is neither"),
+        (("Jan-24", "Feb-24"), "line 2 is neither"),
+        (("9. März 2030", "10. März 2030"), "line 2 is neither"),
+        (("36:15:00", "9:00:00"), "line 2 is neither"),
+        (("1 kg", "2 g"), "'2 g' on line 3 has another unit than '1 kg'"),
+        (("$5", "€7"), "another unit"),
+        (("5%", "0.2"), "another unit"),
+        (("5k", "900"), "line 2 is not a number"),
+        (("1.9", "1.10"), "'1.10' on line 3 could be a decimal or a version"),
+    ],
+)
+def test_a_doubtful_column_can_be_shown_but_not_calculated_with(table, cells, message):
+    query = table(column(*cells))
+    assert query("SELECT n FROM my_plants WHERE a = 'x'") == cells[0]
+    with pytest.raises(ValueError, match=message):
+        query("SELECT MAX(n) FROM my_plants")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT a FROM my_plants WHERE n > 1",
+        "SELECT * FROM my_plants ORDER BY 2",
+        "SELECT n AS m FROM my_plants ORDER BY m",
+        "SELECT SUM(CAST(REPLACE(n, ' g', '') AS REAL)) FROM my_plants",
+        "SELECT TOTAL(COALESCE(n, 0)) FROM my_plants",
+        "WITH t(m) AS (SELECT n FROM my_plants) SELECT AVG(m) FROM t",
+        "SELECT (SELECT n FROM my_plants) * 2",
+        "SELECT n FROM my_plants UNION SELECT n FROM my_plants ORDER BY 1",
+        "SELECT COUNT(*) FROM my_plants WHERE n = 1000",
+    ],
+)
+def test_a_doubtful_column_is_followed_through_the_query(table, sql):
+    query = table(column("1 kg", "2 g"))
+    assert query("SELECT COUNT(DISTINCT n) AS n FROM my_plants WHERE n LIKE '%g' ORDER BY n") == "2"
+    with pytest.raises(ValueError, match="another unit"):
+        query(sql)
+
+
+ORDERS = "code,price,placed\nA-01,$5,2030-01-31 09:00\nA-02,$7,2030-02-01 10:00\n"
+
+
+@pytest.mark.parametrize(
+    ("sql", "message"),
+    [
+        ("SELECT SUM(code) FROM my_plants", "holds text like 'A-01'"),
+        ("SELECT code FROM my_plants WHERE code > 1", "in quotes"),
+        ("SELECT code FROM my_plants WHERE price > '$6'", "as a plain number"),
+        ("SELECT strftime('%Y', price) FROM my_plants", "not dates"),
+        ("SELECT MAX(placed) - MIN(placed) FROM my_plants", "julianday"),
+        ("SELECT code FROM my_plants WHERE placed > 2030-02-01", "in quotes"),
+        ("SELECT code FROM my_plants WHERE placed > '1/2/2030'", "like '2030-01-31 09:00'"),
+        ("SELECT code FROM my_plants WHERE placed BETWEEN '2030-01-01' AND '2030-01-31'", r"date\(placed\)"),
+    ],
+)
+def test_a_query_that_sqlite_would_get_wrong_is_refused(table, sql, message):
+    with pytest.raises(ValueError, match=message):
+        table(ORDERS)(sql)
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "CASE code WHEN 'A-02' THEN price END * 2 > 0",
+        "placed >= '2030-02-01'",
+        "date(placed) = '2030-02-01'",
+        "placed LIKE '2030-02%'",
+        "price > '6'",
+        "code > 'A-01'",
+    ],
+)
+def test_sound_comparisons_pass(table, condition):
+    assert table(ORDERS)(f"SELECT code FROM my_plants WHERE {condition} ORDER BY code") == "A-02"
+
+
+@pytest.mark.parametrize(
+    ("rows", "result"),
+    [
+        ("a,n/A,10/B,20/Total,30//Source: finance", "2 | 30"),
+        ("a,n/A,10/B,20//Source: finance", "2 | 30"),
+        ("a,n/A,10/Total,10", "1 | 10"),
+        ("a,n/A,10/B,20/Total sales,30", "2 | 30"),
+        ("a,n/A,10/B,20/,30", "2 | 30"),
+        ("a,n/A,10/B,20/C,30/D,40/Total,100", "4 | 100"),
+        ("a,n/A,10.4/B,20.4/C,5.4/Total,36.3", "3 | 36.2"),
+        ("a,n/Äpfel,1200.5/Birnen,950.25/Gesamt,2150.75", "2 | 2150.75"),
+        ("a,n/Мир,2150.75/Север,1200.5/Юг,950.25", "2 | 2150.75"),
+        ("year,n/2029,10/2030,20/Yhteensä,30", "2 | 30"),
+        ("day,n/2030-01-01,110/2030-01-02,25/Итого,135", "2 | 135"),
+        ("a,n,m/pear,12,105/fig,25,220/Razem,37,325", "2 | 37"),
+        ("a,n/A,10/A,20/A Total,30/B,5/B Total,5/Grand Total,35", "3 | 35"),
+        ("a,n/Nord,10/Nord,20/Nord Ergebnis,30/Süd,5/Süd Ergebnis,5/Gesamtergebnis,35", "3 | 35"),
+        ("a,n/pear,10/fig,20/Ara toplam,30/kale,5/Ara toplam,5/Genel toplam,35", "3 | 35"),
+        ("a,b,n/N,pear,10/N,fig,20/N,,30/S,pear,5/S,fig,6/S,,11/,,41", "4 | 41"),
+        ("a,n/North,31/pear,11/fig,20/South,12/pear,5/fig,7/Grand Total,43", "4 | 43"),
+        ("a,n/Jan,10/Feb,20/Mar,5/Q1,35/Apr,1/May,2/Jun,4/Q2,7/Year,42", "6 | 42"),
+        ("a,b,n/N,,/,pear,10/,fig,20/,Sum,30/S,,/,pear,5/,fig,6/,Sum,11", "4 | 41"),
+        # Here a row equals the sum above it by chance.
+        ("a,n/A,10/B,20/C,30", "3 | 60"),
+        ("a,n/Ann,10/Bob,20/Cy,30/Di,40", "4 | 100"),
+        ("a,b,n/Ann,Oslo,10/Bob,Rome,20/Cy,Lima,30", "3 | 60"),
+        ("n,a/1,Ann/2,Bob/3,Cy", "3 | 6"),
+        ("a,m,n/Ann,1,7/Bob,2,9/Cy,3,4", "3 | 20"),
+        ("a,n/Ann,0/Bob,1/Cy,1/Di,1/Ed,0/Flo,1/Gus,0/Hal,1/Ivy,1", "9 | 6"),
+        ("a,n/Ann,30/Bob,20/Cy,10", "3 | 60"),
+        ("a,n/Ann,125.75/Bob,125.75", "2 | 251.5"),
+        ("a,n/Aim,4/Crest,6/Colgate Total,5/Zest,1", "4 | 16"),
+        ("a,n/Aim,4/Colgate Total,7/Crest,9", "3 | 20"),
+    ],
+)
+def test_totals_are_not_counted_and_data_is(table, rows, result):
+    assert table(rows.replace("/", "\n"))("SELECT COUNT(*), SUM(n) FROM my_plants").endswith(f"\n{result}")
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ("a,n/pear,10/fig,20/Summe,30", 4),
+        ("a,n/pear,10/fig,20/Total,99", 4),
+        ("a,n,share/pear,10,33%/fig,20,66%/Alle,30,100%", 4),
+        ("a,n/pear,10/fig,20/Total,30/Average,15", 5),
+        ("a,b,n/pear,x,10/fig,y,20/,,15", 4),
+    ],
+)
+def test_a_row_that_may_be_a_total_stops_only_the_queries_that_depend_on_it(table, rows, line):
+    query = table(rows.replace("/", "\n"))
+    with pytest.raises(ValueError, match=f"may be a total or units rather than data: line {line}"):
+        query("SELECT SUM(n) FROM my_plants")
+    assert query("SELECT SUM(n) FROM my_plants WHERE a IN ('pear', 'fig')") == "30"
+
+
+@pytest.mark.parametrize(("lines", "result"), [([], "60"), ([4], "30")])
+def test_the_user_can_settle_which_lines_are_totals(table, lines, result):
+    query = table("a,n\npear,10\nfig,20\nSumme,30\n", total_lines=lines).function
+    assert pickle.loads(pickle.dumps(query))("SELECT SUM(n) FROM my_plants") == result
+
+
+def test_a_random_table_never_gives_a_wrong_sum(table):
+    chance = random.Random(1)
+    for _ in range(150):
+        numbers = [chance.randint(1, chance.choice([9, 99, 9999])) for _ in range(chance.randint(3, 9))]
+        rows = [
+            f"{name},{n}" for name, n in zip(["ab", "cd", "ef", *map("g".__add__, "hijklm")], numbers, strict=False)
+        ]
+        rows += chance.choice([[], [f"Jumlah,{sum(numbers)}"]])
+        try:
+            assert table("\n".join(["a,n", *rows]))("SELECT SUM(n) FROM my_plants") == str(sum(numbers))
+        except ValueError as error:
+            assert "may be a total" in str(error)
+
+
+def test_a_sheet_of_a_workbook(tmp_path):
+    book = Workbook()
+    book.active.append(["item", "cost"])
+    sheet = book.create_sheet("Q1 Sales")
+    for row in (["item", "n"], ["pear", 1.234], ["fig", 2]):
+        sheet.append(row)
+    book.save(tmp_path / "b.xlsx")
+    with pytest.raises(ValueError, match=r"name one, as in b\.xlsx#Sheet"):
+        query_table(tmp_path / "b.xlsx")
+    assert query_table(tmp_path / "b.xlsx#Q1 Sales")("SELECT SUM(n) FROM q1_sales") == "3.234"
 
 
 def test_nothing_can_be_changed(table, tmp_path):
