@@ -4,7 +4,7 @@ import shutil
 import pytest
 from compare_helpers import HINT, needs_a_hint, number_asked, numbered_tasks, two_templates
 
-from react_engine.compare import compare, report
+from react_engine.compare import compare
 
 MARKUP = '</script><img src=x onerror="document.body.remove()"><b>bold</b>'
 FORMULAS = {4: "=1+1", 8: "@SUM(A1)", 12: "a;=1+1", 16: "-5"}
@@ -77,7 +77,7 @@ def test_transcripts_open_side_by_side_as_text(page):
 
 
 def test_transcripts_past_the_budget_are_left_out_openly(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "TRANSCRIPT_BUDGET", 1)
+    monkeypatch.setattr("react_engine.compare.report.page.TRANSCRIPT_BUDGET", 1)
     page.goto(compare(numbered_tasks(51), two_templates(tmp_path)[1], needs_a_hint, out=tmp_path).report.as_uri())
     page.fill("#search", "item50")
     page.click("#grid tbody tr")

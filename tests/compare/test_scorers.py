@@ -42,6 +42,8 @@ def test_the_default_takes_no_other_number_for_it(reply):
         ("contains", "A is right.", "(a)", True),
         ("contains", "Not A, but B.", "A", False),
         ("contains", "**b)** the whale", "B", True),
+        ("contains", "答案是B。", "B", True),
+        ("contains", 'It is a "mammal", so B.', "B", True),
         ("contains", "20.5", "20,5", True),
         ("contains", "Es kostet 1.234,50 €.", "1234.5", True),
         ("contains", "20,5", "20", False),

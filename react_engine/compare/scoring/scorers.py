@@ -22,10 +22,11 @@ _TOKEN = regex.compile(
 _NUMBER = regex.compile(r"(?:(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?")
 _DECIMAL_COMMA = regex.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+),\d+")
 _ONE_LETTER = regex.compile(r"\W*([A-Za-z])[).:\]*]*")
-# A letter that names an option. "A" and "I" before a word, and small letters before one, are words themselves.
+# A letter that names an option. Before a word, "A", "I" and small letters are words themselves.
 _OPTION = regex.compile(
-    r"(?<![\w'’°.-]|\b[Nn]ot \W*)(?:[A-Za-z](?![ ]+\w)|[B-HJ-Z]|(?<=\w |\w, )A|[AI](?= (?:is|because|since)\b))"
-    r"(?![\w'’+#]|[.-]\w)"
+    r"(?<![\p{Latin}\d'’°.-]|\b[Nn]ot \W?)"
+    r"(?:[a-z](?! )|[AI](?! +[^(-])|[B-HJ-Z]|(?<=[\w,] )A|[AI](?= (?:is|because|since)\b))"
+    r"(?![\p{Latin}\d'’+#]|[.-]\p{Latin})"
 )
 # The rest of a clause that says what the writer could not do names its object, and claims nothing.
 _UNABLE = r"(?:could ?n[o']t|can ?n?[o']t|unable to|not able to|n't able to|failed to)"
