@@ -1,13 +1,14 @@
 """`compare`: from tasks and templates to a verdict."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..agent import Agent
-from ..models import DEFAULT_MODEL, Model, ModelError, load_model
+from ..models import DEFAULT_MODEL, Model, ModelError, load_models
+from ..models.load import ModelSpec
 from ..prompting import Template, load_template, template_names
 from ..tools import as_tools
 from .report import write_exports
@@ -18,7 +19,6 @@ from .tally import Tally
 from .tasks import Tasks, read_tasks
 
 AnyPath = str | PathLike[str]
-ModelSpec = Model | str | Callable[[str], str]
 
 
 def compare(
@@ -102,7 +102,7 @@ def _models(given: Any) -> list[Model]:
     specs = [given] if isinstance(given, str | Model) or callable(given) else list(given)
     if not specs:
         raise ValueError("Give at least one model.")
-    models = [load_model(spec) for spec in specs]
+    models = load_models(specs)
     for number, spec in enumerate(specs):
         if spec in specs[:number]:
             raise ValueError(f"The model {models[number].name} is given twice.")

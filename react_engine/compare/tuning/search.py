@@ -9,10 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...models import DEFAULT_MODEL, Model, load_model
+from ...models import DEFAULT_MODEL, Model, load_models
+from ...models.load import ModelSpec
 from ...prompting import Exchange, Template, load_template
 from ...tools import as_tools
-from ..comparing import ModelSpec
 from ..results import points
 from ..scoring import Judge, Mark, Scorer, get_scorer
 from ..stats import Difference, paired_difference
@@ -78,9 +78,9 @@ def tune(
     shuffler = random.Random(agent_keywords.get("seed") or 0)
     searched, tests = _split(given, shuffler) if held_out is None else _apart(given, read_tasks(held_out, group_by)[0])
     _check(bench, [*searched, *tests])
-    student = load_model(model)
+    student, teaching = load_models([model, teacher]) if teacher else 2 * load_models([model])
 
-    examples = _demonstrations(bench, load_model(teacher or student), searched, samples, max_examples, progress)
+    examples = _demonstrations(bench, teaching, searched, samples, max_examples, progress)
     if not examples:
         advice = "Try a teacher, or more samples."
         return Tuning(None, f"No run reached its answer through the tools, so there are no examples. {advice}")
