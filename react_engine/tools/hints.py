@@ -60,6 +60,8 @@ class Shape:
     def _prepared(self, hint: Any, records: dict[type, Any]) -> Any:
         """The hint, with what pydantic would refuse, ignore or misread put in its terms."""
         origin, arguments = get_origin(hint), get_args(hint)
+        if isinstance(hint, str):  # Python 3.10 leaves the name in `list["Node"]` as it is.
+            return next((record for source, record in records.items() if source.__name__ == hint), hint)
         if origin is Annotated:
             return Annotated[(self._prepared(arguments[0], records), *map(_marker, arguments[1:]))]
         if origin is Literal:

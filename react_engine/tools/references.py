@@ -20,8 +20,8 @@ def resolve(root: Schema, reference: str) -> Any:
         raise ValueError(f"$ref {reference!r} is not local: only references that start with '#/' are followed")
     target: Any = root
     try:
-        for part in unquote(reference).split("/")[1:]:
-            target = target[int(part) if isinstance(target, list) else part.replace("~1", "/").replace("~0", "~")]
+        for step in _steps(reference):
+            target = target[int(step) if isinstance(target, list) else step]
     except (LookupError, TypeError, ValueError):
         raise ValueError(f"$ref {reference!r} points to nothing") from None
     return target
@@ -68,7 +68,15 @@ def inlined(root: Schema, most_characters: int) -> Schema:
         whole: Schema = expanded(root, ("#",))
     except (OverflowError, RecursionError):
         return root
-    return whole if recursive else {key: value for key, value in whole.items() if key not in _DEFINITIONS}
+    needed = {tuple(_steps(reference)[:2]) for reference in recursive}
+    for key in _DEFINITIONS:
+        if kept := {name: part for name, part in whole.pop(key, {}).items() if (key, name) in needed}:
+            whole[key] = kept
+    return whole
+
+
+def _steps(reference: str) -> list[str]:
+    return [step.replace("~1", "/").replace("~0", "~") for step in unquote(reference).split("/")[1:]]
 
 
 def _put_in_place(part: Schema, target: Schema | bool) -> None:

@@ -4,6 +4,8 @@ import datetime
 import enum
 import functools
 import pickle
+import subprocess
+import sys
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Optional, TypedDict
 
@@ -309,3 +311,8 @@ def test_is_async():
     for function in (Fetch(), Fetch().__call__, functools.partial(Fetch(), "a")):
         assert tool(function, name="t").is_async
     assert not any(each.is_async for each in (tool(google), tool(blocking), Tool("t", "", {})))
+
+
+def test_the_slow_libraries_load_only_when_a_tool_is_made():
+    code = "import sys, react_engine.tools; assert not {'pydantic', 'jsonschema', 'docstring_parser'} & {*sys.modules}"
+    subprocess.run([sys.executable, "-c", code], check=True)

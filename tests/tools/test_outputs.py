@@ -116,6 +116,7 @@ def test_a_validator_s_message_is_kept():
 
 def test_only_recursive_references_stay_in_the_schema():
     assert "$" not in str(OutputType(Invoice).schema) and "title" not in str(OutputType(Invoice).schema)
+    assert list(OutputType(Team).schema["$defs"]) == ["Team"]
     assert OutputType(Team).schema["$defs"]["Team"]["properties"]["lead"] == OutputType(Person).schema
 
 
