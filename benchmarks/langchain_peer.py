@@ -6,66 +6,6 @@ from langchain_core.language_models import LLM
 from langchain_core.prompts import PromptTemplate
 from langchain_core.tools import Tool
 
-# The first six tasks of shop_world.py, with their steps written out.
-SHOP_EXAMPLES = """\
-Question: How much does the kettle cost?
-Thought: I need the price of the kettle.
-Action: get_price
-Action Input: kettle
-Observation: One kettle costs 37 dollars.
-Thought: I now know the final answer.
-Final Answer: 37
-
-Question: How warm is it in Oslo right now?
-Thought: I need the temperature in Oslo.
-Action: get_temperature
-Action Input: Oslo
-Observation: It is 7 degrees in Oslo.
-Thought: I now know the final answer.
-Final Answer: 7
-
-Question: In which city does Mira work?
-Thought: I need Mira's office.
-Action: find_office
-Action Input: Mira
-Observation: Mira works in Oslo.
-Thought: I now know the final answer.
-Final Answer: Oslo
-
-Question: What is 317 times 46?
-Thought: I need to multiply.
-Action: calculator
-Action Input: 317 * 46
-Observation: 14582
-Thought: I now know the final answer.
-Final Answer: 14582
-
-Question: How much do 13 kettles cost in total?
-Thought: First I need the price of one kettle.
-Action: get_price
-Action Input: kettle
-Observation: One kettle costs 37 dollars.
-Thought: Now I multiply 13 by 37.
-Action: calculator
-Action Input: 13 * 37
-Observation: 481
-Thought: I now know the final answer.
-Final Answer: 481
-
-Question: What is the temperature in the city where Mira works?
-Thought: First I need Mira's office.
-Action: find_office
-Action Input: Mira
-Observation: Mira works in Oslo.
-Thought: Now I need the temperature in Oslo.
-Action: get_temperature
-Action Input: Oslo
-Observation: It is 7 degrees in Oslo.
-Thought: I now know the final answer.
-Final Answer: 7
-
-"""
-
 
 def langchain_agent(complete, functions, max_steps, examples=""):
     """`complete(prompt, stop)` gives text. With `examples`, the last space and the stop words are mended too."""

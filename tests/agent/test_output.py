@@ -61,6 +61,6 @@ def test_each_turn_of_a_chat_is_typed():
 def test_the_command_takes_a_schema(tmp_path):
     (tmp_path / "schema.json").write_text(json.dumps(Tower.model_json_schema()))
     with FakeServer(lambda prompt: answer("{name: 'keep', metres: '31'}")) as server:
-        options = ["--model", "openai:m", "--base-url", server.url, "--output-schema", str(tmp_path / "schema.json")]
+        options = ["--model", "llamacpp:", "--base-url", server.url, "--output-schema", str(tmp_path / "schema.json")]
         done = CliRunner().invoke(main, ["run", "How high?", *options])
     assert json.loads(done.stdout) == {"name": "keep", "metres": 31}
