@@ -2,9 +2,10 @@
 
 import json
 
-from react_engine.parser import ERROR_CODES, REPAIRS, Finish, FormatError, StreamParser, parse
+from react_engine.parser import ERROR_CODES, REASONING_MARKS, REPAIRS, Finish, FormatError, StreamParser, parse
 
 TOOLS = ["search", "get_weather", "天气查询"]
+LONE_CLOSINGS = [closing for _, closing in REASONING_MARKS if closing != "<|end|>"]
 
 FRAGMENTS = [
     *["Thought: ", "Action: ", "Action Input: ", "Final Answer: ", "Observation: ", "Question: ", "Answer: ", "AI: "],
@@ -19,6 +20,14 @@ FRAGMENTS = [
     *["\n", "\n", "\n", "\n\n", "\r\n", " ", " ", "    ", " " * 70, "word " * 90, "\t", ". ", ", ", ":", "- "],
     *['"', '"', ' "', "'", " '", '"""', "“", "”", "`", "```", "\n```\n", "\n```", "```json\n", "```python\n", "~~~"],
     *["{", "}", "}", "[", "]", "]", "(", ")", "\\", "\\_", "\\n", "\\ud83d", "//", "/*", "#", "_", "1", "2.5", "True"],
+    *["<function=search>", "<parameter=q>", "</parameter>", "</function>", "<arg_key>q</arg_key><arg_value>"],
+    *["</arg_value>", "[ARGS]", "[search(q=1)", 'search(q="x")', "<|python_tag|>", "functools[", "; "],
+    "```tool_code\n",
+    *["<｜tool▁call▁begin｜>", "<｜tool▁sep｜>", '<｜DSML｜invoke name="search">', "</｜DSML｜parameter>"],
+    *['<｜DSML｜parameter name="n" string="false">', "<|tool_call>", "call:search{q:", '<|"|>', "<tool_call|>"],
+    *["<|channel|>analysis<|message|>", "<|channel|>final<|message|>", "<|channel|>commentary", "<|message|>"],
+    *[" to=functions.search", "<|end|>", "<|start|>assistant", "[THINK]", "[/THINK]", "<|im_start|>user"],
+    *['{"name": "search", "arguments": {}}', "\nTools you can use:\n- search: Finds.\n", '"a "b" c"'],
     *["NaN", "1e999", "\ud800", "\x00", "\x1c", "\ufeff", "\xa0", "İ", "ſ", "ß", "---", "[1]"],
 ]  # fmt: skip
 PREFIXES = [
@@ -43,6 +52,8 @@ def some_options(random):
         "tools": random.choice([TOOLS, TOOLS, None]),
         "prefix": random.choice(PREFIXES) if random.random() < 0.25 else "",
         "in_reasoning": random.random() < 0.05,
+        "several": random.random() < 0.4,
+        "prose": random.random() < 0.15,
         "strict": random.random() < 0.1,
     }
 
@@ -57,7 +68,9 @@ def some_split(random, text):
 
 
 def meaning(result):
-    return {key: value for key, value in result.to_dict().items() if key in ("type", "tool", "input", "answer")}
+    return {
+        key: value for key, value in result.to_dict().items() if key in ("type", "tool", "input", "calls", "answer")
+    }
 
 
 def joined(pieces):
@@ -88,6 +101,6 @@ def check_properties(chunks, truncated=False, **options):
         early = early or found
         pieces += stream.take()
     assert stream.close(truncated) == result
-    if early and (options.get("in_reasoning") or "</think>" not in text):
+    if early and (options.get("in_reasoning") or not any(end in text for end in LONE_CLOSINGS)):
         assert meaning(early) == meaning(result)
     assert joined(pieces + stream.take()) == (result.thought, result.answer if isinstance(result, Finish) else "")

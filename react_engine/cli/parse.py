@@ -9,7 +9,8 @@ import click
 from ..parser import MAX_LENGTH, FormatError, parse
 
 _MOST_BYTES = 4 * MAX_LENGTH + 8  # Enough to be past the parser's limit, whatever the characters.
-_FIELDS = {"text": str, "tools": list, "prefix": str, "truncated": bool, "in_reasoning": bool, "strict": bool}
+_FLAGS = ("truncated", "in_reasoning", "strict", "several", "prose")
+_FIELDS = {"text": str, "tools": list, "prefix": str, **dict.fromkeys(_FLAGS, bool)}
 
 
 class _BadInput(click.ClickException):
@@ -21,14 +22,16 @@ class _BadInput(click.ClickException):
 @click.option("--tools", metavar="A,B", help="The tools' names. Without this, any name is accepted.")
 @click.option("--prefix", default="", help="The label that the prompt ended with, such as 'Thought:'.")
 @click.option("--truncated", is_flag=True, help="The model hit its token limit.")
-@click.option("--in-reasoning", is_flag=True, help="The prompt opened a <think>.")
+@click.option("--in-reasoning", is_flag=True, help="The prompt opened its reasoning, as with <think>.")
 @click.option("--strict", is_flag=True, help="Refuse a step that needs a repair.")
+@click.option("--several", is_flag=True, help="Read all the calls that stand side by side.")
+@click.option("--prose", is_flag=True, help="The model was not asked for labels: a reply with no call is the answer.")
 @click.option("--jsonl", is_flag=True, help='Read a completion a line: a JSON string, or an object with "text".')
 def command(file: BinaryIO, tools: str | None, jsonl: bool, **options: Any) -> None:
     """Read a completion from FILE or standard input, and print its step as JSON.
 
     Exits with 1 if that is a format error. With --jsonl, each line gets its result at once and the status is 0. A
-    line's object may set its own tools, prefix, truncated, in_reasoning and strict, and its id is copied.
+    line's object may set any of these options for itself, and its id is copied.
     """
     options["tools"] = None if tools is None else [name.strip() for name in tools.split(",") if name.strip()]
     if jsonl:

@@ -2,7 +2,7 @@
 
 from .api import StreamParser, parse
 from .dialects import LABELS, Dialect
-from .reasoning import REASONING_MARKS
+from .families import REASONING_MARKS
 from .results import ERROR_CODES, MAX_DEPTH, MAX_LENGTH, REPAIRS, Action, Call, Finish, FormatError, Piece, Result
 
 __all__ = [

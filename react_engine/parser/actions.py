@@ -2,203 +2,213 @@
 
 import re
 
-from .blobs import read_blob
-from .calls import read_bracketed, read_bracketed_answer
+from .brackets import read_bracketed, read_bracketed_answer
+from .calls import read_calls
 from .inputs import as_answer, read_input, read_text, start_of_input, unreadable, was_truncated
-from .marks import ENDINGS, Mark, Scanner
-from .names import NoTool, is_final, loosely, matching, resolve, undecorated
-from .pieces import Draft
-from .results import Action, Finish, Refusal, cut_off
+from .labels import Mark
+from .marks import ENDINGS, Scanner
+from .names import NoTool, Step, is_final, loosely, matching, resolve, undecorated
+from .results import Refusal, cut_off
 from .source import Cue, Reading
-from .text import final, leaves_open, pass_reasoning, unquoted
+from .text import final, leaves_open, unquoted
 from .values import Unreadable, ValueReader
 
-Outcome = Action | Finish | NoTool
-
 _LONGEST_HEAD = 200
-_BLOB_AHEAD = Cue(r"""(?:`{1,12}\w{0,20}\s{0,32})?(?:\[\s{0,16})?\{(?![\w ]{1,40}\})""")
-_LABEL_WITHOUT_COLON = Cue(r"(?i)action[ _]input(?=\s{0,8}\{)")
+_BLOB_AHEAD = Cue(r"""(?:`{1,12}\w{0,20}\s{0,32}|["'])?(?:\[\s{0,16})?\{(?![\w ]{1,40}\})""")
+_LABEL_WITHOUT_COLON = Cue(r"(?i:action[ _]input)(?=\s{0,8}\{)")
+_NO_LABEL = Mark("action_input", plain=False)
 
 
-def read_action(scan: Scanner, label: Mark) -> Reading[Outcome]:
-    source = scan.source
+def read_action(scan: Scanner, label: Mark) -> Reading[Step]:
+    start = scan.pos
     while True:
         mark = yield from scan.mark_here()
-        if (mark and mark.kind == "call") or (yield from source.peek(_BLOB_AHEAD)):
-            return (yield from read_blob(scan, announced=True)) or NoTool.NONE
-        if mark is None or mark.kind in ("blob", "role_name"):
+        if _starts_call(scan, mark) or (mark.text[:1] in "`[{\"'" and (yield from scan.peek(_BLOB_AHEAD))):
+            if mark.text in ("'", '"'):
+                scan.note("quoted_object")
+            return (yield from read_calls(scan, True)) or NoTool.EMPTY
+        if mark.kind in ("", "named", "blob", "role_name"):
             break
         if mark.kind == "action":
             scan.note("repeated_label")
-            label = mark
+            start = scan.pos
         elif mark.kind == "fence":
             scan.note("fence")
             scan.fenced = not scan.fenced
-        elif mark.kind == "half" and not matching(mark.text, scan.tools or ()) and not is_final(mark.text, scan.tools):
-            raise cut_off("a label")
-        elif mark.kind == "half":
+        elif mark.kind != "half":
+            return NoTool.EMPTY
+        elif matching(mark.text, scan.tools or ()) or is_final(mark.text, scan.tools):
             break
         else:
-            return NoTool.EMPTY
+            raise cut_off("a label")
         scan.take(mark)
-    if "\n" in source.slice(label.start, source.pos):
+    if "\n" in scan.slice(start, scan.pos):
         scan.note("name_on_next_line")
-    return (yield from _read_named(scan))
-
-
-def _read_named(scan: Scanner) -> Reading[Outcome]:
-    source, start = scan.source, scan.source.pos
-    while found := (yield from source.until(scan.words.name_end)):
-        if found["label"]:
-            mark = scan.mark(found)
+    start = scan.pos
+    while found := (yield from scan.until(scan.words.name_end)):
+        text = found[0]
+        if found.lastgroup == "label":
+            mark = scan.words.mark("label", text, text, False)
             if mark.kind == "action_input" or not (mark.weak or mark.word.islower()):
-                return (yield from _with_input(scan, source.slice(start, source.pos).strip(), mark))
-        elif found[0] not in "[({（":
+                return (yield from _with_input(scan, scan.slice(start, scan.pos).strip(), mark))
+        elif text in "\r\n" or (text == "<" and (yield from scan.tag()).kind):
             break
-        elif source.pos - start < _LONGEST_HEAD and _is_call(scan, head := source.slice(start, source.pos), found[0]):
-            return (yield from _read_call(scan, head, found[0]))
-        source.pos += len(found[0])
-    if not found and source.truncated:
+        elif (
+            text != "<"
+            and scan.pos - start < _LONGEST_HEAD
+            and _is_call(scan.tools, head := scan.slice(start, scan.pos), text)
+        ):
+            return (yield from _read_call(scan, head, text))
+        scan.pos += len(text)
+    if not found and scan.truncated:
         raise cut_off("its action")
-    return (yield from _with_input(scan, source.slice(start, source.pos).strip(), None))
+    return (yield from _with_input(scan, scan.slice(start, scan.pos).strip(), None))
 
 
-def _is_call(scan: Scanner, head: str, opener: str) -> bool:
+def _starts_call(scan: Scanner, mark: Mark) -> bool:
+    """Whether `mark` opens a model's own markup, or a list of calls to a known tool."""
+    return mark.kind == "call" or (mark.kind == "blob" and mark.word in (scan.tools or ()))
+
+
+def _is_call(tools: tuple[str, ...] | None, head: str, opener: str) -> bool:
     """Whether the bracket after `head` holds an input, rather than part of a name or its decoration."""
-    tools, loose = scan.tools, loosely(head)
+    loose = loosely(head)
     longer = [tool for tool in tools or () if opener in tool and loosely(tool).startswith(loose + opener)]
     if matching(head, tools or ()) or is_final(head, tools):
-        return not any(tool.casefold().startswith((head + opener).casefold()) for tool in longer)
+        return not (longer and any(tool.casefold().startswith((head + opener).casefold()) for tool in longer))
     if longer or not loose:
         return False
     return head[-1].isalnum() or (tools is None and re.fullmatch(r"[\w.-]+", undecorated(head)) is not None)
 
 
-def _read_call(scan: Scanner, head: str, opener: str) -> Reading[Outcome]:
-    source = scan.source
+def _read_call(scan: Scanner, head: str, opener: str) -> Reading[Step]:
+    attached = not head[-1].isspace()
+    if opener == "[" and (yield from scan.tag()).kind == "orphan":
+        return (yield from _read_again_as_call(scan, len(head)))
     tool = resolve(scan, head.strip())
     if tool is NoTool.FINAL:
         return final((yield from read_bracketed_answer(scan, opener)))
     if isinstance(tool, NoTool):
         return tool
     value, is_literal = yield from read_bracketed(scan, opener)
-    attached = not head[-1].isspace()
     if is_literal or (opener == "[" and attached):
-        return Action(tool, value)
+        return [(tool, value)]
     # In `search (the web one)` or `search()`, the real input may be yet to come.
-    end = source.pos
-    mark = yield from scan.mark_here()
-    if mark and mark.kind == "action_input":
-        scan.take_label(mark)
+    end, mark = scan.pos, (yield from scan.mark_here())
+    if mark.kind == "action_input":
         scan.note("tool_name")
-        return Action(tool, (yield from read_input(scan, mark)))
-    if mark and mark.kind == "half":
+        return [(tool, (yield from read_input(scan, mark, (yield from start_of_input(scan, mark)))))]
+    if mark.kind == "half":
         raise cut_off("a label")
-    source.seek(end)
+    scan.seek(end)
     if opener == "(" and not attached and re.match("[A-Za-z]", str(value or "")):
         raise _unlabelled_input()
-    return Action(tool, value)
+    return [(tool, value)]
 
 
-def _with_input(scan: Scanner, written: str, label: Mark | None) -> Reading[Outcome]:
+def _read_again_as_call(scan: Scanner, back: int) -> Reading[Step]:
+    """A label stands for the wrapper in `Action: search[ARGS]{…}`."""
+    scan.seek(scan.pos - back)
+    return (yield from read_calls(scan, True)) or NoTool.EMPTY
+
+
+def _with_input(scan: Scanner, written: str, label: Mark | None) -> Reading[Step]:
     """Go on from the end of a name. `label` is one that shares the name's line."""
-    source, end = scan.source, scan.source.pos
-    if is_final(written, scan.tools):
+    end, tool = scan.pos, resolve(scan, written) if not is_final(written, scan.tools) else None
+    if tool is None:
         return (yield from _read_final(scan, label))
-    if resolve(scan, written) is NoTool.NONE:
-        return NoTool.NONE
-    label = label or (yield from _next_label(scan))
-    tool = resolve(scan, written, has_input=label.kind == "action_input")
-    assert isinstance(tool, str)
+    if isinstance(tool, NoTool):
+        return tool
+    label = label or (yield from scan.mark_here())
+    if not label.is_label or label.kind == "thought":
+        label = yield from _next_label(scan, label, end)
+    if label.kind == "orphan":
+        return (yield from _read_again_as_call(scan, scan.pos - end + len(written)))
+    first = (yield from start_of_input(scan, label)) if label.kind == "action_input" else label
+    if _starts_call(scan, first):  # The model has fallen back to its own markup.
+        step = yield from read_calls(scan, True)
+        if not isinstance(step, list) or step[0][0] != tool:
+            raise Refusal("ambiguous", "Your action and your call name two tools. Write one step.")
+        return step
     if label.kind == "action_input":
-        scan.take_label(label)
-        return Action(tool, (yield from read_input(scan, label)))
+        return [(tool, (yield from read_input(scan, label, first)))]
+    resolve(scan, written, has_input=False)
     if (yield from was_truncated(scan)):
         raise cut_off("its action")
-    source.seek(end)
-    return Action(tool)
+    scan.seek(end)
+    return [(tool, None)]
 
 
-def _next_label(scan: Scanner) -> Reading[Mark]:
-    """The label or ending after a name's line. An object or a code block there stands for an input's label."""
-    source, end = scan.source, scan.source.pos
-    mark = yield from scan.mark_here()
-    start = source.pos
-    colonless = yield from source.peek(_LABEL_WITHOUT_COLON)
-    is_code = (
-        mark and mark.kind == "fence" and (mark.word or not scan.fenced) and not (yield from _is_stray(scan, mark))
-    )
-    if colonless or is_code or (yield from source.skip_space()) == "{":
-        return Mark("action_input", start, colonless[0] if colonless else "", plain=False)
-    prose, is_thought = Draft(), False
-    mark = mark or (yield from scan.next_mark(prose.add))
-    while mark.kind == "thought" or not (mark.is_label or mark.kind in ENDINGS):
+def _next_label(scan: Scanner, mark: Mark, end: int) -> Reading[Mark]:
+    """The label, call or ending from `mark` on. An object or a code block there stands for an input's label."""
+    start = scan.pos
+    if colonless := (yield from scan.peek(_LABEL_WITHOUT_COLON)):
+        return Mark("action_input", colonless[0], plain=False)
+    if mark.text[:1] == "{" or (mark.kind == "fence" and mark.word) or _starts_call(scan, mark):
+        return mark if mark.kind == "call" else _NO_LABEL
+    if mark.kind == "fence" and not scan.fenced:
+        following = yield from scan.mark_after(mark)
+        if not (following.is_label or following.kind in ENDINGS):
+            return _NO_LABEL
+    prose: list[str] = []
+    is_thought = False
+    mark = mark if mark.kind else (yield from scan.next_mark(prose.append))
+    while mark.kind == "thought" or not (mark.is_label or mark.kind in (*ENDINGS, "call", "orphan")):
         is_thought |= mark.kind == "thought"  # The input may still follow it.
         if mark.kind == "half":
             raise cut_off("a label")
         if mark.kind == "think":
-            yield from pass_reasoning(scan, mark)
+            yield from scan.pass_reasoning(mark)
         else:
-            scan.take(mark, None if mark.kind == "fence" else prose.add)
-        mark = yield from scan.next_mark(prose.add)
-    if prose.parts and mark.kind == "action_input":
+            scan.take(mark, None if mark.kind == "fence" else prose.append)
+        mark = yield from scan.next_mark(prose.append)
+    text = "".join(prose).strip()
+    if text and mark.kind in ("action_input", "call"):
         scan.note("text_after")
-    elif (words := str(prose).strip("*#=- ").casefold()) and not is_thought:
+    elif (words := text.strip("*#=- ").casefold()) and not is_thought:
         if any(label.casefold().startswith(words) for label in scan.words.roles):
             raise cut_off("a label")
-        if source.slice(end, start).count("\n") < 2:  # With no blank line before it, it may be the input.
+        if scan.slice(end, start).count("\n") < 2:  # With no blank line before it, it may be the input.
             raise _unlabelled_input()
     return mark
 
 
-def _is_stray(scan: Scanner, fence: Mark) -> Reading[bool]:
-    scan.take(fence)
-    following = yield from scan.mark_here()
-    scan.source.seek(fence.start)
-    return not fence.word and following is not None and (following.is_label or following.kind in ENDINGS)
-
-
-def _read_final(scan: Scanner, label: Mark | None) -> Reading[Outcome]:
+def _read_final(scan: Scanner, label: Mark | None) -> Reading[Step]:
     """The input of `Action: Final Answer`, as an answer."""
-    source = scan.source
     label = label or (yield from scan.mark_here())
-    if label and label.kind in ("final", "thought"):
+    if label.kind in ("final", "thought"):
         return NoTool.FINAL
-    if label and label.kind == "half":
+    if label.kind == "half":
         raise cut_off("a label")
-    if label and label.kind == "action_input":
-        scan.take_label(label)
-    else:
-        label = Mark("action_input", source.pos)
-        scan.note("label")
+    label = label if label.kind == "action_input" else _NO_LABEL
     mark = yield from start_of_input(scan, label)
-    if mark and mark.kind == "final" and not mark.weak:
+    if mark.kind == "final" and not mark.weak:
         return NoTool.FINAL
-    start = source.pos
-    if (yield from source.peek(_BLOB_AHEAD)) and (answer := (yield from _answer_object(scan))) is not None:
+    start = scan.pos
+    if (yield from scan.peek(_BLOB_AHEAD)) and (answer := (yield from _answer_object(scan, mark))) is not None:
         return final(answer)
-    source.seek(start)
-    text = yield from read_text(scan, label, Draft(scan.outbox))
+    scan.seek(start)
+    scan.answer = []
+    text = yield from read_text(scan, label, scan.answer)
     if text.startswith(('"', "“", "[")) and leaves_open(text):
         raise cut_off("its answer")
     return final(unquoted(text))
 
 
-def _answer_object(scan: Scanner) -> Reading[str | None]:
+def _answer_object(scan: Scanner, mark: Mark) -> Reading[str | None]:
     """The x of `{"answer": x}`, or None for other JSON, which is an answer as it stands."""
-    source = scan.source
-    if (mark := (yield from scan.mark_here())) and mark.kind == "fence":
+    if mark.kind == "fence":
         scan.take(mark)
-    if (yield from source.skip_space()) != "{":
+    if (yield from scan.skip_space()) != "{":
         return None
-    start, reader = source.pos, ValueReader(source)
+    start, reader = scan.pos, ValueReader(scan)
     try:
         value = yield from reader.value()
     except Unreadable:
         raise (yield from unreadable(scan, start, "{")) from None
-    written = source.slice(start, source.pos)
+    written = scan.slice(start, scan.pos)
     answer = as_answer(value, written)
-    if answer == written and mark and mark.kind == "fence":
+    if answer == written and mark.kind == "fence":
         return None
     scan.note(*sorted(reader.repairs))
     return answer

@@ -2,132 +2,144 @@
 
 import re
 
-from .marks import ENDINGS, Mark, Scanner
+from .labels import Mark
+from .marks import ENDINGS, Scanner
 from .names import matching
-from .pieces import Draft
-from .results import Finish, Refusal, cut_off
+from .results import answer_and_action, cut_off
 from .source import Cue, Reading
-from .text import copy_code, final, opens_code, pass_reasoning, without_bold
+from .text import copy_code, final, joined, opens_code
 
 _BLOB = (
     r"""(?:`{3}\w{0,8}\s{0,16})?\[?\{\s{0,32}["'](?:action|name)["']: ?["'][^"'\n]{1,80}["'],"""
-    r"""\s{0,32}["'](?:action_input|arguments)["']"""
+    r"""\s{0,32}["'](?:action_input|arguments|parameters)["']"""
 )
 _BLOB_AHEAD = Cue(_BLOB)
 _OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}[\[(]|{_BLOB})")
-_CALL_AHEAD = Cue(r"\s{0,32}[\[{]")
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
+# What a prompt of ours puts before a question, and a base model therefore before the one that it invents.
+_TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：].*(?:\n  .*)*)+\Z"
 
 
-def read_answer(scan: Scanner, label: Mark) -> Reading[Finish | None]:
+def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
     """The answer, or None, with the cursor at what follows, if it is empty."""
     if not (yield from _has_text(scan, label)):
         return None
-    source, draft = scan.source, Draft(scan.outbox)
+    parts = scan.answer = []
     # Where the answer ends if a step follows a question, or once the fence around the reply has closed.
     question: tuple[int, int] | None = None
     fence: tuple[int, int] | None = None
-    mark = yield from scan.next_mark(draft.add)
-    while mark.kind not in ENDINGS:
-        is_action = yield from _is_full_action(scan, mark)
-        begins_step = mark.kind in ("thought", "final") and (not mark.weak or mark.word == label.word)
-        if question and (is_action or begins_step):
+    is_quiz = False
+    while (mark := (yield from scan.next_mark(parts.append))).kind not in ENDINGS or (yield from scan.mentions(mark)):
+        is_action = mark.kind in ("action", "blob", "call", "orphan") and (yield from _is_full_action(scan, mark))
+        answers = mark.kind == "final" and (not mark.weak or mark.word == label.word) and not is_quiz
+        if question and (is_action or answers or mark.kind == "thought"):
             scan.note("text_after")
             break
         if is_action:
-            raise Refusal("ambiguous", "You gave both a final answer and an action. Give only one of them.")
+            raise answer_and_action()
         if mark.kind == "observation" and (yield from _is_last(scan, mark)):
             break
         if mark.kind == "question" and not mark.mid_line:
-            question, draft.held = (mark.start, len(draft.parts)), True
+            # A model that runs on writes its question as the prompt did, with no number or decoration of its own.
+            is_quiz = label.text[:-1] == label.word and mark.text[:-1] != mark.word
+            question, scan.held = (scan.pos, len(parts)), len(parts) if fence is None else fence[1]
         if mark.kind == "think":
-            yield from pass_reasoning(scan, mark, draft)
+            yield from scan.pass_reasoning(mark, parts)
         elif mark.kind != "fence" or fence:
-            scan.take(mark, draft.add)
-        elif (yield from opens_code(scan, mark, draft, look_ahead=True)):
-            yield from copy_code(scan, mark, draft)
+            scan.take(mark, parts.append)
+        elif (yield from opens_code(scan, mark, parts, look_ahead=True)):
+            yield from copy_code(scan, mark, parts)
         else:
-            fence, draft.held = (mark.start, len(draft.parts)), True
+            fence, scan.held = (scan.pos, len(parts)), len(parts) if question is None else question[1]
             scan.take(mark)
-        mark = yield from scan.next_mark(draft.add)
     else:
         question = None
-        if source.truncated and mark.kind in ("end", "fragment") and not (fence and scan.fenced):
+        if scan.truncated and mark.kind in ("end", "fragment") and not (fence and scan.fenced):
             raise cut_off("its answer")
-    if ends := [end for end in (question, fence) if end]:
-        position, parts = min(ends)
-        source.seek(position)
-        del draft.parts[parts:]
-    return final(without_bold(str(draft), label))
+    if not (question or fence):
+        return final(joined(parts, label))
+    position, count = min(end for end in (question, fence) if end)
+    scan.seek(position)
+    answer = joined(parts[:count], label)
+    return final(re.sub(_TOOL_LIST, "", answer) if question else answer)
 
 
 def _has_text(scan: Scanner, label: Mark) -> Reading[bool]:
     """Move to the answer's first character. A step in its place means that it is empty."""
-    source = scan.source
-    while mark := (yield from scan.mark_here()):
+    start = scan.pos
+    while (mark := (yield from scan.mark_here())).kind:
         if mark.kind == "think":
-            yield from pass_reasoning(scan, mark)
+            yield from scan.pass_reasoning(mark)
         elif mark.kind == "final" and (not mark.weak or mark.word == label.word):
             scan.take(mark)
             scan.note("repeated_label")
         else:
             break
-    if mark is None:
+    if not mark.kind or (yield from scan.mentions(mark)):
         return True
-    if mark.kind in ("blob", "fence"):  # After `AI:`, which is also a speaker's name, a blob is the step.
-        return not (label.word == "AI" and (yield from source.peek(_BLOB_AHEAD)))
+    if mark.kind in ("blob", "fence") and not mark.word.startswith(scan.tools or ()):
+        return not (label.word == "AI" and (yield from scan.peek(_BLOB_AHEAD)))  # `AI:` is also a speaker's name.
     if mark.kind == "observation":
-        return "\n" not in source.slice(label.start, mark.start)
+        return "\n" not in scan.slice(start, scan.pos) or not (yield from _step_follows(scan, mark))
     if (yield from _is_full_action(scan, mark)):
         return False
     if mark.kind == "action":
+        start = scan.pos
         scan.take(mark)
-        line = yield from source.accept(_NAME_LINE)
-        source.seek(mark.start)
+        line = yield from scan.accept(_NAME_LINE)
+        scan.seek(start)
         return not (re.fullmatch(r"\s*\w*\s*", line) if scan.tools is None else matching(line.strip(), scan.tools))
     return mark.kind not in (*ENDINGS, "thought")
 
 
+def _step_follows(scan: Scanner, observation: Mark) -> Reading[bool]:
+    """Whether an observation where the answer should start is an invented one, or the stop word. The cursor stays."""
+    start, mark = scan.pos, observation
+    if (yield from _is_last(scan, mark)):
+        return True
+    while not (mark.kind in ("thought", "final", *ENDINGS) or (yield from _is_full_action(scan, mark))):
+        scan.take(mark)
+        mark = yield from scan.next_mark()
+    scan.seek(start)
+    return mark.kind not in ENDINGS
+
+
 def _is_full_action(scan: Scanner, mark: Mark) -> Reading[bool]:
     """Whether an action with its input starts at `mark`. The cursor stays."""
-    source = scan.source
     if mark.kind == "blob":
-        return not mark.mid_line and _follows_a_sentence(scan, mark) and bool((yield from source.peek(_BLOB_AHEAD)))
-    if mark.kind not in ("action", "call") or (mark.weak and mark.mid_line):
-        return False
+        if mark.mid_line or not _follows_a_sentence(scan):
+            return False
+        return mark.word in (scan.tools or ()) or bool((yield from scan.peek(_BLOB_AHEAD)))
+    if mark.kind != "action" or (mark.weak and mark.mid_line):
+        return mark.kind in ("call", "orphan")
+    start = scan.pos
     scan.take(mark)
-    is_full = bool((yield from source.peek(_CALL_AHEAD if mark.kind == "call" else _OWN_INPUT)))
-    if not is_full and mark.kind == "action":
-        is_full = yield from _input_label_follows(scan)
-    source.seek(mark.start)
+    is_full = bool((yield from scan.peek(_OWN_INPUT))) or (yield from _input_label_follows(scan))
+    scan.seek(start)
     return is_full
 
 
-def _follows_a_sentence(scan: Scanner, mark: Mark) -> bool:
+def _follows_a_sentence(scan: Scanner) -> bool:
     """A blob that a colon introduces, or that is the answer's start, is JSON for the reader."""
-    before = scan.source.slice(max(0, mark.start - 40), max(0, mark.start)).rstrip(" \t\r\n*")
-    return bool(before) and before[-1] not in ":：[,"
+    return scan.before(40).rstrip(" \t\r\n*")[-1:] not in ":：[,"
 
 
 def _input_label_follows(scan: Scanner) -> Reading[bool]:
     """Whether an input's label ends the name at the cursor, or starts the next line."""
-    source = scan.source
-    yield from source.skip_space()
-    while found := (yield from source.until(scan.words.name_end)):
-        if found["label"]:
-            return bool(found["action_input"]) and not found["weak"]
+    yield from scan.skip_space()
+    while found := (yield from scan.until(scan.words.name_end)):
+        if found.lastgroup == "label":
+            mark = scan.words.mark("label", found[0], found[0], False)
+            return mark.kind == "action_input" and not mark.weak
         if found[0] in "\r\n":
-            following = yield from scan.mark_here()
-            return following is not None and following.kind == "action_input"
-        source.pos += len(found[0])
+            return (yield from scan.mark_here()).kind == "action_input"
+        scan.pos += 1
     return False
 
 
 def _is_last(scan: Scanner, mark: Mark) -> Reading[bool]:
     """Whether nothing follows a label, which makes it a stop word. The cursor stays."""
-    scan.take(mark)
-    following = yield from scan.mark_here()
-    scan.source.seek(mark.start)
-    if following and following.kind == "end" and scan.source.truncated:
+    following = yield from scan.mark_after(mark)
+    if following.kind == "end" and scan.truncated:
         raise cut_off("its answer")
-    return following is not None and following.kind in ENDINGS
+    return following.kind in ENDINGS

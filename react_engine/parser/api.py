@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 
+from .completion import Completion, opening
 from .dialects import Dialect
-from .results import MAX_LENGTH, FormatError, Piece, Result
-from .shortcut import read_clean_step
+from .labels import vocabulary
+from .marks import Scanner
+from .pieces import Outbox
+from .results import MAX_LENGTH, Finish, FormatError, Piece, Result
+from .source import finish
 
 _TOO_LONG = FormatError("too_long", f"Your reply is over {MAX_LENGTH:,} characters. Write a shorter one.", MAX_LENGTH)
 
@@ -18,27 +22,22 @@ def parse(
     in_reasoning: bool = False,
     strict: bool = False,
     several: bool = False,
+    prose: bool = False,
     dialects: Iterable[Dialect] = (),
 ) -> Result:
     """Read one completion as an `Action`, a `Finish` or a `FormatError`. No text makes it raise.
 
     `tools` are the names to accept, or None for any. `prefix` is what the caller wrote for the model to go on from,
-    ending in a label. `truncated` says that the model hit its token limit, and `in_reasoning` that the prompt opened a
-    `<think>`. `strict` refuses a step that needed a repair. `dialects` add labels to the built-in ones.
+    ending in a label. `truncated` says that the model hit its token limit, and `in_reasoning` that the prompt opened
+    its reasoning. `strict` refuses a step that needed a repair. `several` reads all the calls that stand side by side.
+    `prose` says that the model was not asked for labels, so a reply with no call is the answer. `dialects` add labels.
     """
-    names = _names(tools)
-    in_thought = prefix == "Thought:" and text[:1] == " " and not text.startswith((" Thought", " Action", " Final"))
-    if (
-        (in_thought or not prefix)
-        and not (truncated or in_reasoning or dialects)
-        and (step := read_clean_step(text, names))
-    ):
-        return step
+    scan = Scanner(vocabulary(tuple(dialects)), _names(tools), several, prose, True)
     if len(text) > MAX_LENGTH:
         return _TOO_LONG
-    from .completion import Completion  # The full readers load on first use, which keeps the import quick.
-
-    return Completion(text, names, prefix, in_reasoning, strict, several, tuple(dialects)).close(truncated)
+    scan.begin(prefix, (prefix and opening(prefix, text, True)) or "", text)
+    scan.truncated = truncated
+    return finish(Completion(scan, in_reasoning, strict).read())
 
 
 class StreamParser:
@@ -52,34 +51,53 @@ class StreamParser:
         in_reasoning: bool = False,
         strict: bool = False,
         several: bool = False,
+        prose: bool = False,
         dialects: Iterable[Dialect] = (),
     ) -> None:
-        from .completion import Completion
-
-        self._completion = Completion(None, _names(tools), prefix, in_reasoning, strict, several, tuple(dialects))
-        self._closed = False
+        self._scan = Scanner(vocabulary(tuple(dialects)), _names(tools), several, prose, False)
+        self._completion = Completion(self._scan, in_reasoning, strict)
+        self._reading = self._completion.read()
+        self._outbox = Outbox()
+        self._prefix = prefix
+        self._start: str | None = ""  # The text so far, until it shows whether it repeats the prefix.
+        self._length = 0
         self._result: Result | None = None
 
     def feed(self, chunk: str) -> Result | None:
         """Add text. Returns the result once no more text could change its type, tool, input or answer."""
-        if self._closed:
+        if self._scan.closed:
             raise ValueError("This stream is closed. Make a new StreamParser for each completion.")
-        if self._result is None and self._completion.source.length + len(chunk) > MAX_LENGTH:
+        self._length += len(chunk)
+        if self._length > MAX_LENGTH:
             self._result = _TOO_LONG
-            self._completion.outbox.discard()
-        if self._result is None:
-            self._completion.feed(chunk)
-        return self._result or self._completion.early
+            return self._result
+        if self._start is None:
+            self._scan.append(chunk)
+        elif not self._begin(self._start + chunk):
+            return None
+        next(self._reading)
+        return self._completion.early
 
     def close(self, truncated: bool = False) -> Result:
         """End the text. Returns what `parse` gives for all that was fed."""
-        self._closed = True
-        self._result = self._result or self._completion.close(truncated)
+        self._scan.closed, self._scan.truncated = True, truncated
+        if self._start is not None:
+            self._begin(self._start)
+        self._result = self._result or finish(self._reading)
         return self._result
 
     def take(self) -> list[Piece]:
         """The pieces of the thought and the answer that have arrived since the last call."""
-        return self._completion.outbox.take()
+        if result := self._result or self._completion.early:
+            return self._outbox.settle(result.thought, result.answer if isinstance(result, Finish) else "")
+        return self._outbox.take(self._scan.thought, self._scan.answer, self._scan.held)
+
+    def _begin(self, text: str) -> bool:
+        kept = opening(self._prefix, text, self._scan.closed)
+        self._start = text if kept is None else None
+        if kept is not None:
+            self._scan.begin(self._prefix, kept, text)
+        return kept is not None
 
 
 def _names(tools: Iterable[str] | None) -> tuple[str, ...] | None:

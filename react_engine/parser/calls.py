@@ -1,97 +1,232 @@
-"""Reads an input that follows its tool's name in brackets: `Search[x]`, `add(a=1)` or `search {"q": "x"}`."""
+"""Reads calls in a model's own markup, and those that stand side by side in a list."""
 
-import json
 import re
+from textwrap import dedent
+from typing import Any
 
-from .blobs import as_input
-from .echoes import refuse_echo
-from .inputs import as_answer, invalid_input, read_structure
+from .blobs import read_blob
+from .brackets import read_bracketed
+from .families import MARKUP, NAME, VALUE_MARK
+from .inputs import as_answer
 from .marks import Scanner
-from .pieces import Draft
-from .results import Input, cut_off
-from .source import Cue, Reading
-from .text import pass_brackets, unquoted
-from .values import Unreadable, ValueReader
+from .names import NoTool, Step, resolve
+from .results import Input, Refusal, answer_and_action, cut_off, invalid_input
+from .source import END, Cue, Reading
+from .text import final
+from .values import Unreadable, decoded
 
-_QUOTE_END = Cue(r'\\.|["\n]')
-_CLOSING_BRACKET = Cue(r"\s{0,16}\]")
-
-
-def read_bracketed_answer(scan: Scanner, opener: str) -> Reading[str]:
-    source, start = scan.source, scan.source.pos
-    if opener == "[":
-        text = yield from _enclosed(scan, opener, Draft(scan.outbox))
-        return _answer_in(text)
-    value, is_literal = yield from read_bracketed(scan, opener)
-    if opener != "{" and not is_literal:
-        return _answer_in(str(value or ""))
-    written = source.slice(start, source.pos)
-    return as_answer(value, written if opener == "{" else written[1:-1].strip())
+_CALL_KEY = r"""\{\s{0,32}["'](?:name|tool|tool_name|tool_call_id|function|type|id|arguments)["']"""
+_TOKEN = Cue(
+    rf"\s{{0,64}}(?:(?=[<>\[`:acfpt])(?:{MARKUP})|\[(?=\s{{0,32}}(?:\{{|{NAME}\())(?P<list>)"
+    rf"|(?={_CALL_KEY})(?P<blob>)|(?=\{{)(?P<object>)|(?=\()(?P<arguments>)|([^\W\d][\w.%/-]{{0,99}})(?P<name>)"
+    rf"|(?:`{{3,12}}\w{{0,20}}|`)(?P<fence>)|[,;](?P<comma>)|[)'\"](?P<enclosing>)|\](?P<bracket>)|\s(?P<space>)"
+    rf"|(?:<[^>\n]{{0,100}}|\[[A-Z_]{{0,12}})(?={END})(?P<half>)|{END}(?P<end>)|(?P<other>))"
+)
+_PYTHON_CALL = Cue(rf"\s{{0,64}}{NAME}\(")
+_OPERATOR = Cue(r" ?[-+*/%]|\.\w|\[")
+_AFTER_A_CALL = ("closes", "opens", "head", "special", "turn", "end", "half")
 
 
-def read_bracketed(scan: Scanner, opener: str) -> Reading[tuple[Input, bool]]:
-    """The input at `opener`, and whether it is beyond doubt an input rather than a remark."""
-    source, start = scan.source, scan.source.pos
-    if opener == "{":
-        return (yield from read_structure(scan, opener)), True
-    source.pos += 1
-    first = yield from source.skip_space()
-    if opener == "(":
-        reader = ValueReader(source)
-        try:
-            positional, named = yield from reader.arguments()
-        except Unreadable:
-            pass
+def read_calls(scan: Scanner, announced: bool) -> Reading[Step | None]:
+    """The step at the cursor. It is None if nothing `announced` it and it is other JSON, or if a label follows."""
+    token = yield from _next_call(scan, due=True)
+    assert token
+    step = yield from _read_call(scan, token, announced)
+    if scan.several and isinstance(step, list):
+        yield from _read_more(scan, step)
+    else:
+        scan.after_call = step is not None
+    return step
+
+
+def pass_calls(scan: Scanner) -> Reading[bool]:
+    """Move past the rest of a call's markup, and past the calls beside it. Says whether there are any."""
+    start, repairs, calls = scan.pos, scan.repairs, list[tuple[str, Input]]()
+    scan.repairs = {}
+    try:
+        yield from _read_more(scan, calls)
+        return bool(calls)
+    except Refusal:
+        has_more = bool(scan.slice(start, scan.pos).strip())
+        scan.seek(start)
+        return has_more
+    finally:
+        scan.repairs = repairs
+
+
+def _read_more(scan: Scanner, calls: list[tuple[str, Input]]) -> Reading[None]:
+    while token := (yield from _next_call(scan, due=False)):
+        start, step = scan.pos, (yield from _read_call(scan, token, scan.announced))
+        if step is None:
+            scan.seek(start)
+            return
+        if not isinstance(step, list):
+            raise answer_and_action()
+        calls += step
+
+
+def _next_call(scan: Scanner, due: bool) -> Reading["re.Match[str] | None"]:
+    """Move past the markup before a call, and return its first token. It is None if none is `due` and none follows."""
+    end, fenced = scan.pos, scan.fenced
+    after_python = not due and scan.before(1) == ")"
+    while True:
+        token = yield from scan.peek(_TOKEN)
+        assert token
+        kind, after = token.lastgroup, scan.pos + len(token[0])
+        if kind == "opens" or kind == "list":
+            due, scan.in_list = True, kind == "list"
+            scan.fenced ^= "```" in token[0]
+        elif kind == "fence":
+            scan.fenced ^= "```" in token[0]
+            after_python = False
+            if fenced and not scan.fenced:
+                end, fenced = after, False
+        elif not due and kind in ("closes", "bracket", "value_end"):
+            end, scan.in_list, after_python = after, False, False
+        elif kind == "enclosing":
+            end = after
+        elif kind != "space" and kind != "comma":
+            break
+        scan.pos = after
+    if kind == "name" and after_python:  # Python's calls may stand one to a line.
+        due |= (yield from scan.peek(_PYTHON_CALL)) is not None
+    if due or kind in ("head", "blob", "half") or (scan.in_list and kind in ("object", "name", "end")):
+        scan.announced = due or scan.in_list
+        return token
+    scan.seek(end)
+    scan.fenced = fenced
+    return None
+
+
+def _token(scan: Scanner) -> Reading["re.Match[str]"]:
+    """The token at the cursor, which stays before it."""
+    while True:
+        token = yield from scan.peek(_TOKEN)
+        assert token
+        if token.lastgroup != "space":
+            return token
+        scan.pos += len(token[0])
+
+
+def _read_call(scan: Scanner, head: "re.Match[str]", announced: bool) -> Reading[Step | None]:
+    """The call that starts with the token `head`: an object, or a name and then its arguments."""
+    if head.lastgroup == "blob" or head.lastgroup == "object":
+        scan.pos += len(head[0])
+        return (yield from read_blob(scan, announced))
+    start, is_bare = scan.pos, head.lastgroup == "name"
+    if not is_bare and head.lastgroup != "head":
+        return (yield from _no_call(scan, head, start))
+    scan.pos += len(head[0])
+    while (token := (yield from _token(scan))).lastgroup in ("after_name", "fence"):
+        scan.fenced ^= "```" in token[0]
+        scan.pos += len(token[0])
+    kind = token.lastgroup
+    if kind not in ("parameter", "closes", "blob", "object", "arguments"):
+        return (yield from _no_call(scan, token, start))
+    written = next(filter(None, head.groups())).strip()
+    tool = resolve(
+        scan, written.removeprefix("default_api.").removeprefix("functions.").removesuffix(".call"), in_prose=False
+    )
+    value: Input = None
+    if kind == "parameter":
+        value = yield from _read_parameters(scan, token, needs_closing=not is_bare)
+    elif kind != "closes":
+        scan.pos += len(token[0])
+        repairs = dict(scan.repairs)
+        value, is_literal = yield from read_bracketed(scan, "(" if kind == "arguments" else "{")
+        if (value and not is_literal) or (kind == "arguments" and (yield from scan.peek(_OPERATOR))):
+            raise invalid_input()
+        if "unquoted_key" not in repairs and scan.slice(max(start - 5, 0), start) == "call:":
+            scan.repairs.pop("unquoted_key", None)  # That is how Gemma writes them.
+    if tool is NoTool.FINAL:
+        return final(as_answer(value))
+    return tool if isinstance(tool, NoTool) else [(tool, value)]
+
+
+def _no_call(scan: Scanner, token: "re.Match[str]", start: int) -> Reading[Step | None]:
+    """Refuse markup that holds no call, unless it is around a labelled step."""
+    scan.seek(start)
+    if not (yield from scan.mark_here()).is_label:
+        raise cut_off("its action") if token.lastgroup in ("end", "half") else broken_call()
+    return None
+
+
+def broken_call() -> Refusal:
+    message = "Your tool call can't be read. Write it again in full, with the tool's name and its arguments."
+    return Refusal("invalid_input", message, None, None, "markup")
+
+
+def _read_parameters(scan: Scanner, token: "re.Match[str]", needs_closing: bool) -> Reading[dict[str, Any]]:
+    members: dict[str, Any] = {}
+    while token.lastgroup == "parameter":
+        opening, (key, *is_json) = token[0], filter(None, token.groups())
+        scan.pos += len(opening)
+        written, token = yield from _read_value(scan)
+        value: Any = _unpadded(written, always="<parameter=" in opening)
+        if is_json:
+            try:
+                value = decoded(value)[0]
+            except Unreadable:
+                raise invalid_input() from None
+        if members.setdefault(key.strip(), value) != value:
+            raise invalid_input()
+    if token.lastgroup == "half" or (token.lastgroup == "end" and (needs_closing or scan.truncated)):
+        raise cut_off("its input")  # More parameters may have been on their way.
+    if token.lastgroup != "closes":
+        scan.note("closing_tag")
+    return members
+
+
+def _read_value(scan: Scanner) -> Reading["tuple[str, re.Match[str]]"]:
+    """A parameter's value, and the token after it. A tag ends it only if the call goes on or ends from there.
+
+    Once the value holds markup as text, only its own closing tag ends it, or it could run on into the next call.
+    """
+    start, depth, holds_markup = scan.pos, 0, False
+    while found := (yield from scan.until(VALUE_MARK)):
+        end, kind = scan.pos, found.lastgroup
+        before = scan.before(1) if kind != "value_end" else ""
+        scan.pos += len(found[0])
+        if kind == "value_end" and depth:
+            depth -= 1
+        elif kind == "value_end":
+            following = yield from _token(scan)
+            if following.lastgroup == "parameter" or following.lastgroup in _AFTER_A_CALL:
+                return scan.slice(start, end), following
+            holds_markup = True
+        elif before in ("'", '"', "`"):
+            continue
+        elif (
+            kind == "head"
+            or holds_markup
+            or (kind == "parameter" and not _may_be_lost(scan.slice(max(start, end - 40), end)))
+        ):
+            depth += kind == "parameter"
+            holds_markup = True
+        elif kind == "closes" and f"<{found[0][2:-1]}" in scan.slice(start, end):
+            holds_markup = True
+        elif kind == "parameter" or before == "\n" or (yield from _token(scan)).lastgroup in _AFTER_A_CALL:
+            scan.seek(end)
+            scan.note("closing_tag")
+            return re.sub(r"\r?\n[ \t]{0,40}\Z", "", scan.slice(start, end)), (yield from _token(scan))
         else:
-            if positional and named:
-                raise invalid_input()
-            scan.note(*sorted(reader.repairs - {"quotes", "python_literal"}))  # A call is Python's syntax.
-            if len(positional) == 1:
-                return as_input(positional[0], reader.written[""]), True
-            return named or positional or None, bool(named or positional)
-    elif first in ("{", "["):
-        value = yield from read_structure(scan, first)
-        if value is not None and (yield from source.accept(_CLOSING_BRACKET)):
-            return value, True
-    source.seek(start)
-    text = yield from _enclosed(scan, opener)
-    if opener == "(" and re.match(r"[\"'{]|\w+ ?=(?!=)", text):
-        if first in "\"'" and text.count(first) % 2:
-            raise cut_off("its input")
-        raise invalid_input()
-    refuse_echo(text)
-    return unquoted(text) or None, False
+            holds_markup = True
+    raise cut_off("its input")
 
 
-def _enclosed(scan: Scanner, opener: str, answer: Draft | None = None) -> Reading[str]:
-    """The text between the bracket at the cursor and its partner."""
-    source = scan.source
-    start = source.pos = source.pos + 1
-    if opener == "[" and (yield from _pass_lone_string(scan)):
-        return source.slice(start, source.pos - 1).strip()
-    source.seek(start)
-    if not (yield from pass_brackets(source, opener, answer.add if answer else None)):
-        raise cut_off("its answer" if answer else "its input")
-    return source.slice(start, source.pos - 1).strip()
+def _may_be_lost(before: str) -> bool:
+    """Whether a tag after this text stands where a closing tag would, and not in a sentence."""
+    return not before.endswith(" ") or before.rstrip(" \t").endswith("\n")
 
 
-def _pass_lone_string(scan: Scanner) -> Reading[bool]:
-    """Move past `"a ] b"]`, whose quoted bracket closes nothing."""
-    source = scan.source
-    if (yield from source.skip_space()) != '"':
-        return False
-    source.pos += 1
-    while found := (yield from source.until(_QUOTE_END)):
-        source.pos += len(found[0])
-        if len(found[0]) == 1:
-            return found[0] == '"' and bool((yield from source.accept(_CLOSING_BRACKET)))
-    return False
-
-
-def _answer_in(text: str) -> str:
-    if re.match(r'\{\s*"answer"\s*:\s*"', text):
-        try:
-            return as_answer(json.loads(text), text)
-        except (ValueError, RecursionError):
-            pass
-    return unquoted(text)
+def _unpadded(value: str, always: bool) -> str:
+    """`value` without the line breaks that set it off from its tags. Not `always` is one of them alone such a break."""
+    if value.startswith("<![CDATA[") and value.endswith("]]>"):
+        return value[9:-3]
+    first, _, rest = value.partition("\n")
+    body, newline, indent = value.rpartition("\n")
+    opens, closes = newline and not first.strip(), newline and not indent.strip()
+    if opens and closes:
+        body = rest.rpartition("\n")[0].removesuffix("\r")
+        return dedent(body) if indent else body  # An indented closing tag shows that the markup was laid out.
+    return (rest if opens else body.removesuffix("\r") if closes else value) if always else value

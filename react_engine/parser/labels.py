@@ -1,94 +1,151 @@
 """The patterns that find labels, however they are decorated, and the other marks in a text."""
 
+import re
+from dataclasses import dataclass
 from functools import lru_cache
 
-import regex
-
-from .dialects import BUILT_IN, ROLES, Dialect
-from .source import Cue
+from .dialects import BUILT_IN, Dialect
+from .families import ARGUMENTS, BARE, NAME, TAG
+from .source import END, SPACE, Cue
 
 # Words that are common in ordinary text, and so need more evidence to count as labels.
 _WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题"}
 
-_NOTHING = "(*FAIL)"
-_GAP = r"[ \t\xa0\u3000]"
-_END = r"(?=\s{0,32}+(?![\s\S]))"
-_LINE_START = r"(?<=(?:\A|[\n\r])\ufeff?(?P<indent>" + _GAP + "{0,40}))"
-_SENTENCE_START = (
-    r"""(?:(?<=[.!?]["'”)*]{0,2}[ \t]{1,4})(?<!\b(?:e\.g|i\.e)\. )|(?<=[。！？][ \t]{0,4})|(?<=[.!?])(?=\p{Lu}))"""
+_GAP = r"[ \t\xa0\u3000\ufeff]"
+_AT_END = rf"(?=\s{{0,32}}{END})"
+_SENTENCE_GAP = (
+    r"""(?<=[.!?])(?:(?<!\be\.g\.)(?<!\bi\.e\.)["'”)*]{0,2}[ \t]{1,4}|(?=[A-ZÀ-ÞΑ-ΩЁ-Я\[]))|(?<=[。！？])[ \t]{0,4}"""
 )
-_BULLETS = r"(?:(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|#{1,6}[ \t]{0,4}){0,3})"
-_BLOB = r"""(?P<blob>(?=(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:)[\[{])"""
-_HALF_BLOB = r'\{\s{0,32}(?:"\w{0,30}"?)?'
-_SPECIAL = (
-    r"<\|im_start\|>assistant|<\|start_header_id\|>assistant<\|end_header_id\|>"
-    r"|<[|｜][\w▁]{1,40}[|｜]>|</?s>|<(?:end|start)_of_turn>|<eos>|<pad>"
+_BULLETS = r"(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|(?:(?P<heading>#{2,6})|#)[ \t]{0,4}){0,3}"
+_BLOB = r"""(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:"""
+_STEP_START = rf"(?P<blob>(?={_BLOB})[\[{{]|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={BARE}))"
+_FENCE_END = rf"(?:[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|\{{|\[\{{|<[|/｜]|{END}))"
+# What follows the first character of a mark that counts anywhere.
+_AFTER_SIGN = (
+    rf"(?:{TAG})(?P<tag>)|(?:(?<=`)`{{2,11}}|(?<=~)~~){_FENCE_END}(?P<fence>)"
+    rf"|(?<=\[)(?:{NAME}(?={ARGUMENTS})|(?<=functools\[))(?P<in_sentence>)"
+    r"|(?<=`)``(?:[^`\n]{1,200}```(?!`)(?P<span>)|`{0,9}(?P<ticks>))"
 )
-# A tag that a sentence talks about is text.
-_TAG = (
-    r"(?=<)(?!(?<=[A-Za-z,] )<[^\s>]{1,44}>(?: [a-z]|[.,;]))"
-    rf"(?:(?P<think><think>)|(?P<unthink></think>)|(?P<special>{_SPECIAL}))"
-)
-_FENCE = (
-    r"(?P<fence>(?:`{3,12}|~~~)(?P<language>[A-Za-z][\w+#-]{0,19})?"
-    r"(?=[ \t]{0,16}(?:[\r\n]|\{|\[\{|<[|/]|(?![\s\S]))))"
-)
-# An apostrophe is no quote, and the quotes in `6" nail` and `'90s` open nothing.
-_QUOTE = (
-    r"""(?P<opening>“|"{3}|'{3}|(?:(?<![A-Za-z0-9.!?)\]}%])|(?<=\b[frb]))(?:"|'(?!\s|\d\ds)))"""
-    r"""|(?P<quote>["”]|'(?!\w)|(?<!\w)')"""
-)
-_CODE_SPAN = r"(?P<text>(?P<span>`{1,3})[^`\n]{1,200}(?P=span)(?!`)|\\[\\\"'])"
+
+
+@dataclass(slots=True)
+class Mark:
+    """`kind` is a label's role, the name of another mark, or "" for text. `lead` is the text that shows where it is.
+
+    `word` is a label's word, a fence's language or a call's name. A `loose` mark counts only after another mark.
+    Marks are shared between readings, so none is ever changed.
+    """
+
+    kind: str
+    text: str = ""
+    lead: str = ""
+    word: str = ""
+    indent: int = 0
+    bullets: str = ""
+    is_label: bool = False
+    mid_line: bool = False
+    loose: bool = False
+    weak: bool = False
+    plain: bool = True
+    unclosed_bold: str = ""
+
+    @property
+    def is_heading(self) -> bool:
+        return bool(self.word) and ":" not in self.text and "：" not in self.text
+
+    def is_nested_under(self, own: "Mark") -> bool:
+        """Whether this looks like a line of a list, of YAML or of code in the text that the label `own` began."""
+        lower = self.word.islower() and not own.word.islower()
+        indented = self.indent > own.indent + 1
+        if self.bullets and not own.bullets and "##" not in self.bullets:
+            return lower or self.weak or self.kind == "action" or "#" in self.bullets
+        if self.is_heading and not own.is_heading:
+            return True
+        return (indented and (lower or self.weak)) or (lower and (self.weak or self.mid_line))
 
 
 def _beginnings(words: list[str], shortest: int) -> str:
     """A pattern for the first letters of any of `words`. One Chinese character says as much as a few letters."""
-    starts = {word[:end] for word in words for end in range(shortest if word.isascii() else 1, len(word) + 1)}
-    return "|".join(regex.escape(start) for start in sorted(starts, key=lambda start: (-len(start), start)))
+    patterns = []
+    for word in words:
+        size = shortest if word.isascii() else 1
+        optional = "".join(f"(?:{re.escape(char)}" for char in word[size:]) + ")?" * len(word[size:])
+        patterns += [re.escape(word[:size]) + optional] * (len(word) >= size)
+    return "|".join(patterns) or "(?!)"
 
 
-def _spellings(label: str) -> str:
-    pattern = r"(?:[ \t_-]|\\_){0,3}".join(map(regex.escape, label.split()))
-    return f"(?P<weak>{pattern})" if label in _WEAK else pattern
+def _spellings(*labels: str) -> str:
+    return "|".join(r"(?:[ \t_-]|\\_){0,3}".join(map(re.escape, label.split())) for label in labels) or "(?!)"
 
 
 class Vocabulary:
     """The cues for the built-in labels and a user's own. All repeats are bounded, as `Source` requires.
 
-    `anywhere` finds every kind of mark, and the name of its last group is the kind. `here` matches those that count at
-    a line's start, wherever it is tried. `name_end` finds what may end a tool's name.
+    `anywhere` finds the next mark, `here` matches whatever is at the next visible character, and `name_end` finds what
+    may end a tool's name. `mark` describes a match, given its last group's name, its text and that group's text.
     """
 
     def __init__(self, dialects: tuple[Dialect, ...]) -> None:
         latest = {label.casefold(): (label, role) for d in (*BUILT_IN, *dialects) for label, role in d.labels().items()}
         self.roles = dict(latest.values())
-        words = "|".join(
-            f"(?P<{role}>{'|'.join(_spellings(word) for word in self.roles if self.roles[word] == role) or _NOTHING})"
-            for role in ROLES
-        )
-        colon = _GAP + "{0,8}[:：]"
-        label = (
-            rf"(?P<label>(?P<bold>\*{{1,3}}|__?)?(?P<word>(?i:{words}))(?P<number>[ _]{{0,2}}#?\d{{1,4}})?"
-            rf"(?:(?(bold)(?:(?P=bold){colon}|{colon}(?: ?(?P=bold)(?!\w)|(?P=bold)|(?P<unclosed>)))|{colon})"
-            # A heading or a bold line needs no colon. If that lookbehind is greedy, `regex` calls it a partial match.
-            rf"|(?(weak)(*FAIL))(?(bold)(?P=bold)|(?<=##[^\n]{{1,40}}?))(?=[ \t]{{0,8}}[\r\n]))"
-            r"|(?P<final>\[完成\]|【完成】)(?:[ ]?[:：])?)"
-        )
         strong = [word for word in self.roles if word not in _WEAK]
+        colon = _GAP + "{0,8}[:：]"
+        self._label = label = (
+            rf"(?P<bullets>(?(line){_BULLETS}|(?:#{{1,6}} ?|- )?))(?:(?P<bold>\*{{1,3}}|__?)?"
+            rf"(?P<word>(?i:{_spellings(*strong)}|(?P<weak>{_spellings(*sorted(_WEAK))})))"
+            r"(?P<number>[ _]{0,2}#?\d{1,4})?"
+            rf"(?:(?(bold)(?:(?P=bold){colon}|{colon}(?: ?(?P=bold)(?!\w)|(?P=bold)|(?P<unclosed>)))|{colon})"
+            r"|(?(weak)(?!))(?(bold)(?P=bold)|(?(heading)|(?!)))(?=[ \t]{0,8}[\r\n]))"  # A heading needs no colon.
+            r"|(?:\[完成\]|【完成】)(?:[ ]?[:：])?)"
+        )
         stops = [word for word in strong if self.roles[word] == "observation"]
         others = [word for word in strong if word not in stops] + ["<tool_call", "[TOOL_CALLS"]
-        fragment = rf"(?P<fragment>\*{{0,2}}(?:{_beginnings(stops, 2) or _NOTHING})(?: \d{{1,4}})?{_END})"
-        half = rf"(?P<half>(?:\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?|{_HALF_BLOB}){_END})"
-        role_name = r"(?P<role_name>Assistant:)"
-
-        self.here = Cue(rf"(?:#{{1,6}} ?|- )?{label}|{_BLOB}|{role_name}")
-        self.name_end = Cue(rf"[\r\n\[({{（]|{_TAG}|(?<![A-Za-z0-9_]){label}")
-        self.anywhere = Cue(
-            rf"(?<![A-Za-z0-9])(?=\S)(?:{_LINE_START}(?:{_BULLETS}{label}|{_BLOB}|{role_name}|{fragment}|{half})"
-            rf"|{_SENTENCE_START}(?:{label}|{_BLOB})|(?<=[:：] ?){_BLOB})"
-            rf"|(?=[<\[`~\\\"'“”])(?:{_TAG}|(?P<call><tool_call>|\[TOOL_CALLS\])|{_FENCE}|{_CODE_SPAN}"
-            rf"|(?P<fence>`{{3,12}})|{_QUOTE})"
+        at_line_start = (
+            rf"(?P<role_name>Assistant:)|(?P<fragment>\*{{0,2}}(?:{_beginnings(stops, 2)})(?: \d{{1,4}})?{_AT_END})"
+            rf"|(?P<half>(?:\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?"
+            rf'|\{{\s{{0,32}}(?:"\w{{0,30}}"?)?){_AT_END})'
+            rf'|(?P<named>{NAME}(?={ARGUMENTS}|\s?\{{"))'
         )
+        self.anywhere = Cue(
+            rf"[\n\r.!?。！？:：<\[`~](?:(?:(?<=[\n\r])(?P<line>){_GAP}{{0,40}}"
+            rf"|{_SENTENCE_GAP}|(?<=[:：])(?P<colon> ?))(?=\S)"
+            rf"(?:(?(colon)(?!))(?P<label>{label})|{_STEP_START}|(?(line)(?:{at_line_start})|(?!)))|{_AFTER_SIGN})"
+        )
+        self.here = Cue(
+            rf"{SPACE}{{64}}(?={SPACE}{{64}})(?P<space>)|(?:(?={_GAP}{{0,40}}[\n\r])(?P<line>))?{SPACE}{{0,127}}"
+            rf"(?:(?P<label>{label})|{_STEP_START}|(?(line)(?:{at_line_start})|(?!))|[<\[`~](?:{_AFTER_SIGN})|(?P<other>[\s\S]?))"
+        )
+        self.name_end = Cue(rf"[\r\n\[({{（<]|(?<![A-Za-z0-9_])(?P<line>(?!))?(?P<label>{label})")
+        self.mark = lru_cache(maxsize=2048)(self._mark)
+
+    def _mark(self, kind: str, found: str, text: str, is_here: bool) -> Mark:
+        if kind == "in_sentence":
+            lead, _, name = found.partition("[")
+            return Mark("blob", "[" + name, lead, name, mid_line=True, weak=True)
+        if kind in ("tag", "fence", "ticks", "span"):
+            text = re.sub(f"^{SPACE}+", "", found)
+            kind = {"ticks": "fence", "span": ""}.get(kind, kind)
+        lead = found[: len(found) - len(text)]
+        indent = lead.replace("\r", "\n").rpartition("\n")[2]
+        inline = indent == lead or len(indent) > 40
+        mark = Mark(kind, text, lead, indent=len(indent.expandtabs(4)) * (not inline))
+        if kind == "other":
+            return Mark("" if text else "end", text[:1], lead)
+        if kind in ("label", "blob", "role_name"):
+            mark.mid_line, mark.loose = inline and not is_here, inline and is_here
+        if kind in ("fence", "blob", "named"):
+            mark.word = text.lstrip("`~[{").strip()
+        if kind == "label":
+            parts = re.match(f"(?P<line>){self._label}", text + "\n")
+            assert parts
+            mark.word, mark.bullets, mark.weak = parts["word"] or "", parts["bullets"], bool(parts["weak"])
+            roles = (role for word, role in self.roles.items() if re.fullmatch(_spellings(word), mark.word, re.I))
+            mark.kind, mark.is_label = next(roles, "final"), True
+            bare = mark.word + (parts["number"] or "")
+            as_given = text == bare + ":" or (text == bare + "：" and not bare.isascii())
+            mark.plain = (as_given and mark.word in self.roles) or text == "[完成]"
+            mark.unclosed_bold = parts["bold"] if parts["unclosed"] is not None else ""
+        return mark
 
 
 vocabulary = lru_cache(maxsize=32)(Vocabulary)

@@ -1,178 +1,235 @@
 """Finds the next mark that gives a text its structure, such as a label, a fence or a tag, outside quoted strings."""
 
-from dataclasses import dataclass
+import re
+from collections import deque
 
-import regex
-
-from .dialects import ROLES
-from .labels import Vocabulary
-from .pieces import Outbox
+from .families import ANY_REASONING_END, MARKUP, NAME, REASONING_ENDS
+from .labels import Mark, Vocabulary
+from .results import cut_off
 from .source import Cue, Reading, Sink, Source
 
-ENDINGS = ("end", "special", "unthink", "fragment")
-
-# Where a string ends. A quote that looks like the start of another means that this one was never closed.
-_QUOTE_ENDS = {
-    '"': Cue(r"""(?<!\\)(?:"(?=[A-Za-z0-9])|(?<=[ \[({])"(?=[^\s,.)}\]])|(?P<closer>"))"""),
-    "'": Cue(r"""(?<![\w\\])'(?=\w)|(?<!\\)(?P<closer>')(?!\w)"""),
-    "“": Cue("“|(?P<closer>”)"),
-    '"""': Cue('(?P<closer>""")'),
-    "'''": Cue("(?P<closer>''')"),
+ENDINGS = ("end", "special", "turn", "unthink", "fragment", "answer", "aside")
+_END = Mark("end")
+_MARKUP = Cue(MARKUP)
+# What the parts of a call are to a reader that is not in one. An orphan is from a call that has lost its start.
+_OUTSIDE_A_CALL = {
+    **dict.fromkeys(("opens", "head"), "call"),
+    **dict.fromkeys(("after_name", "parameter", "broken"), "orphan"),
+    **dict.fromkeys(("value_end", "closes"), "special"),
 }
-_ONE_LINE_QUOTE_END = Cue(r"\n|" + _QUOTE_ENDS["'"].pattern)
+_IN_SENTENCE = re.compile(r"[\w,:] \Z|\(\Z")
+_SENTENCE_GOES_ON = Cue(r" [a-z]|[.,;)]")
+_LINE_GOES_ON = Cue(r"[ \t]{0,16}[^\s<]")
+_CALL_FOLLOWS = Cue(rf"\s{{0,64}}(?:[\[{{<`]|{NAME}\s{{0,8}}[<\[({{]|call:)")
+
+_QUOTE = re.compile("[\"'“`]")
+# A string that the text leaves open has a group. An apostrophe is no quote, and `6" nail` and `'90s` open nothing.
+_STRINGS = re.compile(
+    r"""(?sx) \\[\\"'] | ``?(?!`) [^`\n]{0,200} (?:`{1,2}|(\Z))
+    | "{3} .*? (?:"{3}|(\Z)) | '{3} .*? (?:'{3}|(\Z)) | “ [^”]* (?:”|(\Z))
+    | " (?:(?<![A-Za-z0-9.!?)\]}%]")|(?<=\b[frb]")) [^"\\]* (?:\\.?[^"\\]*)* (?:"|(\Z))
+    | ' (?:(?<![A-Za-z0-9.!?)\]}%]')|(?<=\b[frb]')) (?!\s|\d\ds)
+      [^'\\\n]* (?:(?:\\.?|(?<=\w)'(?=\w))[^'\\\n]*)* (?:['\n]|(\Z))
+    """
+)
+# Where a string ends. A quote that looks like the start of another means that this one was never closed.
+_SINGLE_QUOTE_END = r"""(?<![\w\\])'(?=\w)|(?<!\\)(?P<closer>')(?!\w)"""
+_QUOTE_ENDS = (
+    Cue(r"\n|(?<!`)(?P<closer>``?)(?!`)"),
+    Cue('(?P<closer>""")'),
+    Cue("(?P<closer>''')"),
+    Cue("“|(?P<closer>”)"),
+    Cue(r""""(?<!\\")(?:(?=[A-Za-z0-9])|(?<=[ \[({]")(?=[^\s,.)}\]])|(?P<closer>))"""),
+    Cue(rf"\n|{_SINGLE_QUOTE_END}"),
+)
+_MANY_LINES_QUOTE_END = Cue(_SINGLE_QUOTE_END)
 
 
-@dataclass(slots=True)
-class Mark:
-    """`kind` is a label's role, or the name of another mark. `word` is a label's word, or a fence's language."""
-
-    kind: str
-    start: int
-    text: str = ""
-    word: str = ""
-    indent: int = 0
-    bullets: str = ""
-    mid_line: bool = False
-    weak: bool = False
-    plain: bool = True
-    unclosed_bold: str = ""
-
-    @property
-    def is_label(self) -> bool:
-        return self.kind in ROLES
-
-    @property
-    def is_heading(self) -> bool:
-        return bool(self.word) and ":" not in self.text and "：" not in self.text
-
-    def is_nested_under(self, own: "Mark") -> bool:
-        """Whether this looks like a line of a list, of YAML or of code in the text that the label `own` began."""
-        lower = self.word.islower() and not own.word.islower()
-        indented = self.indent > own.indent + 1
-        if self.bullets and not own.bullets and "##" not in self.bullets:
-            return lower or self.weak or self.kind == "action" or "#" in self.bullets
-        if self.is_heading and not own.is_heading:
-            return True
-        return (indented and (lower or self.weak)) or (lower and (self.weak or self.mid_line))
-
-
-class Scanner:
+class Scanner(Source):
     """The state that all the readers of one completion share."""
 
-    def __init__(self, source: Source, words: Vocabulary, tools: tuple[str, ...] | None, outbox: Outbox) -> None:
-        self.source, self.words, self.tools, self.outbox = source, words, tools, outbox
-        self.repairs: list[str] = []
-        self.several = False
-        self.fenced = False  # The step stands inside a fence.
-        self.reasoned = False  # A `</think>` has been passed.
+    fenced = False  # The step stands inside a fence.
+    reasoned = False  # Reasoning has ended, so a lone closing mark says nothing more.
+    answering = False  # Text with no label is the answer.
+    after_call = False  # The cursor is in the markup of a call.
+    in_list = False  # And that is in a list of calls.
+    announced = False  # A wrapper or a list says that the next object is a call.
+    origin = 1  # Where the completion starts, after a line break and the caller's prefix.
+    held: int | None = None  # From which part on `answer` may yet be dropped.
+
+    def __init__(
+        self, words: Vocabulary, tools: tuple[str, ...] | None, several: bool, prose: bool, closed: bool
+    ) -> None:
+        Source.__init__(self, "", closed)
+        self.words, self.tools, self.several, self.prose = words, tools, several, prose
+        self.repairs: dict[str, None] = {}  # An ordered set.
+        self.thought: list[str] = []
+        self.answer: list[str] = []
+        self._marks: dict[int, Mark] = {}  # What has been found at each place.
         self._no_end_before: dict[Cue, int] = {}  # So that no text is searched twice for a closing quote.
-        self._struck_through = False
+        self._elements: dict[str, tuple[int, int]] = {}  # How far each has been counted, and how many are open there.
+
+    def begin(self, prefix: str, kept: str, text: str) -> None:
+        """Start with `text`, after what is `kept` of the caller's `prefix`."""
+        self.window = f"\n{kept}{text}"
+        self.length, self.origin = len(self.window), len(kept) + 1
+        if kept != prefix:
+            self.note("repeated_label")
 
     def note(self, *repairs: str) -> None:
         for repair in repairs:
-            if repair not in self.repairs:
-                self.repairs.append(repair)
+            self.repairs[repair] = None
 
     def take(self, mark: Mark, sink: Sink | None = None) -> None:
-        """Move past `mark`. With a `sink`, it is text after all."""
-        self.source.pos = mark.start + len(mark.text)
+        """Move past `mark`, which is at the cursor. With a `sink`, it is text after all."""
+        self.pos += len(mark.text)
         if sink:
             sink(mark.text)
 
     def take_label(self, mark: Mark) -> None:
-        self.take(mark)
+        self.pos += len(mark.text)
         if not mark.plain or mark.mid_line:
-            self.note("label")
+            self.repairs["label"] = None
 
-    def mark_here(self, sink: Sink | None = None) -> Reading[Mark | None]:
-        """The mark at the next visible character, which is taken to start a line."""
-        if not (yield from self.source.skip_space(sink)):
-            return Mark("end", self.source.pos)
-        if found := (yield from self.source.peek(self.words.anywhere)):
-            mark = self.mark(found)
-            if not mark.mid_line and mark.kind not in ("opening", "quote", "text"):
-                return mark
-        if found := (yield from self.source.peek(self.words.here)):
-            mark = self.mark(found)
-            mark.mid_line = False
-            return mark
-        return None
+    def mark_here(self, sink: Sink | None = None) -> Reading[Mark]:
+        """Move to the next visible character, which is taken to start a line. With no mark there, it is the `text`."""
+        mark = self._marks.get(self.pos)
+        while mark is None or mark.kind == "space":
+            found = yield from self.peek(self.words.here)
+            assert found and found.lastgroup
+            mark = self.words.mark(found.lastgroup, found[0], found[found.lastgroup], True)
+            self.pos += len(mark.lead)
+            if sink:
+                sink(mark.lead)
+        if mark.kind == "tag" or mark.kind == "bare":
+            mark = yield from self.tag()
+        self._marks[self.pos] = mark
+        return mark
 
-    def next_mark(self, sink: Sink | None = None, *, fresh: bool = False, is_input: bool = False) -> Reading[Mark]:
+    def mark_after(self, mark: Mark) -> Reading[Mark]:
+        """What follows `mark`, which is at the cursor. The cursor stays."""
+        start = self.pos
+        self.pos += len(mark.text)
+        following = yield from self.mark_here()
+        self.seek(start)
+        return following
+
+    def next_mark(self, sink: Sink | None = None, is_input: bool = False) -> Reading[Mark]:
         """Move to the start of the next mark. The text on the way goes to `sink`.
 
-        With `fresh`, the cursor is taken to start a line. With `is_input`, a single-quoted string that starts at the
-        cursor may span lines, as the other kinds always may.
+        With `is_input`, a single-quoted string that starts at the cursor may span lines, as the other kinds always may.
         """
-        source = self.source
-        if fresh and (first := (yield from self.mark_here(sink))):
-            return first
-        start = passed = source.pos
-        quote, one_line = "", False
-        while found := (yield from source.until(self.words.anywhere, sink)):
-            kind, text = found.lastgroup, found[0]
-            if one_line and "\n" in source.slice(passed, source.pos):
-                quote, one_line = "", False
-            passed = source.pos
-            if kind == "opening" and not quote:
-                quote, one_line = text, text == "'" and not (is_input and source.pos == start)
-            elif kind in ("opening", "quote"):
-                if text.startswith(quote.replace("“", "”")):
-                    quote, one_line = "", False
-            elif kind != "text" and not self._is_html(text):
-                if not (quote and (yield from self._pass_rest_of_string(quote, one_line, sink))):
-                    return self.mark(found)
-                quote, one_line, text = "", False, ""
-            source.pos += len(text)
+        start = self.pos
+        mark = self._marks.get(start)
+        if mark and mark.kind and not mark.loose:
+            return mark
+        while found := (yield from self.until(self.words.anywhere, sink)):
+            kind = found.lastgroup
+            assert kind
+            mark = self.words.mark(kind, found[0], found[kind], False)
+            if mark.lead:
+                self.pos += len(mark.lead)
+                if sink:
+                    sink(mark.lead)
+            if kind == "tag" or kind == "bare":
+                mark = yield from self.tag()
+            if not mark.kind:
+                self.take(mark, sink)
+            elif _QUOTE.search(self.slice(start, self.pos)) and (yield from self._pass_string(start, sink, is_input)):
+                start, is_input = self.pos, False
+            else:
+                self._marks[self.pos] = mark
+                return mark
+        return _END
+
+    def tag(self) -> Reading[Mark]:
+        """The model's own markup at the cursor. A tag that a sentence talks about is text, and a `weak` one may be."""
+        start, found = self.pos, (yield from self.peek(_MARKUP))
+        if not found:
+            return Mark("", self.slice(start, start + 1))
+        text, kind = found[0], found.lastgroup or ""
+        if (kind == "parameter" and text.startswith("<param") and " name=" in text) or self._is_xml(text):
+            return Mark("", text)
+        before = self.before(2)
+        weak = text[0] in "<[" and _IN_SENTENCE.search(before) is not None
+        self.pos += len(text)
+        if kind == "opens":
+            is_idle = before[-1:] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
+            mentioned, weak = weak and is_idle, weak or is_idle
+        elif text[1] == "/" and kind in ("closes", "value_end"):
+            mentioned = (yield from self.peek(_LINE_GOES_ON)) is not None
+        else:
+            mentioned = weak and kind != "head" and (yield from self.peek(_SENTENCE_GOES_ON)) is not None
+        self.seek(start)
+        if mentioned:
+            return Mark("", text)
+        return Mark(_OUTSIDE_A_CALL.get(kind, kind), text, weak=weak)
+
+    def mentions(self, mark: Mark) -> Reading[bool]:
+        """Whether `mark` is a closing mark of reasoning that ends a sentence about it, with no step after it."""
+        if mark.kind != "unthink" or not mark.weak:
+            return False
+        following = yield from self.mark_after(mark)
+        return self.reasoned or following.kind not in ("thought", "action", "final", "call", "blob")
+
+    def skip_reasoning(self, opening: str, sink: Sink | None = None) -> Reading[bool]:
+        """Move past the mark that closes `opening`, or any such mark for "", and say whether there is one."""
+        cue, start = REASONING_ENDS.get(opening.lower(), ANY_REASONING_END), self.pos
+        while found := (yield from self.until(cue, sink)):
+            text = found[0]
+            if text.endswith("|>") or not text:  # A special token is never text.
+                closes = True
+            elif _QUOTE.search(self.slice(start, self.pos)) and (yield from self._pass_string(start, sink, False)):
+                start = self.pos
+                continue
+            else:
+                closes = not _IN_SENTENCE.search(self.before(2)) or bool((yield from self.tag()).kind)
+            self.pos = start = self.pos + len(text)
             if sink:
                 sink(text)
-        return Mark("end", source.pos)
-
-    def skip_reasoning(self, sink: Sink | None = None) -> Reading[bool]:
-        """Move past the next `</think>`, and say whether there is one."""
-        while (mark := (yield from self.next_mark(sink))).kind != "end":
-            self.take(mark, sink)
-            if mark.kind == "unthink":
+            if closes:
                 self.reasoned = True
                 return True
         return False
 
-    def mark(self, found: "regex.Match[str]") -> Mark:
-        """Describe a match of one of the vocabulary's cues at the cursor."""
-        kind, text = found.lastgroup or "", found[0]
-        mark = Mark(kind, self.source.pos, text, (found["language"] or "") if kind == "fence" else "")
-        if kind in ("label", "blob"):
-            indent = found["indent"] if "indent" in found.re.groupindex else None
-            mark.indent, mark.mid_line = len((indent or "").expandtabs(4)), indent is None
-        if kind == "label":
-            mark.kind = next(role for role in ROLES if found[role])
-            mark.word, mark.weak = found["word"] or "", bool(found["weak"])
-            mark.bullets = text[: found.start("label") - found.start()]
-            bare = mark.word + (found["number"] or "")
-            as_given = text == bare + ":" or (text == bare + "：" and not bare.isascii())
-            mark.plain = (as_given and mark.word in self.words.roles) or text == "[完成]"
-            mark.unclosed_bold = found["bold"] if found["unclosed"] is not None else ""
-        return mark
+    def pass_reasoning(self, tag: Mark, text: list[str] | None = None) -> Reading[None]:
+        """Move past a block of reasoning. One in the middle of a sentence of `text` is part of that sentence."""
+        sink = text.append if text and tag.weak and self.before(2)[0] != ":" else None
+        self.take(tag, sink)
+        if not (yield from self.skip_reasoning(tag.text, sink)):
+            raise cut_off("its reasoning")
 
-    def _pass_rest_of_string(self, quote: str, one_line: bool, sink: Sink | None) -> Reading[bool]:
-        """A mark after an opening quote is text only if that quote is closed later, so look ahead."""
-        source, start = self.source, self.source.pos
-        cue = _ONE_LINE_QUOTE_END if one_line else _QUOTE_ENDS[quote]
-        if start < self._no_end_before.get(cue, start):
+    def _pass_string(self, start: int, sink: Sink | None, is_input: bool) -> Reading[bool]:
+        """If the text since `start` opens a string, and that is closed later, move past its end."""
+        here, before = self.pos, min(start, 2)
+        passed = self.slice(start - before, here)
+        many_lines = is_input and passed[before] == "'"
+        last = deque(_STRINGS.finditer(passed.replace("\n", " ") if many_lines else passed, before), maxlen=1)
+        if not last or not last[0].lastindex:
             return False
-        found = yield from source.until(cue)
-        if not (found and found["closer"]):
-            self._no_end_before[cue] = source.pos
-            source.seek(start)
+        cue = _QUOTE_ENDS[last[0].lastindex - 1]
+        if many_lines and last[0].start() == before and cue is _QUOTE_ENDS[-1]:
+            cue = _MANY_LINES_QUOTE_END
+        if here < self._no_end_before.get(cue, here):
             return False
-        source.pos += len(found[0])
+        found = yield from self.until(cue)
+        if not found or found["closer"] is None:
+            self._no_end_before[cue] = self.pos
+            self.seek(here)
+            return False
+        self.pos += len(found[0])
         if sink:
-            sink(source.slice(start, source.pos))
+            sink(self.slice(here, self.pos))
         return True
 
-    def _is_html(self, text: str) -> bool:
-        """`<s>` and `</s>` are special tokens, unless they strike text through."""
-        opens, closes = text == "<s>" and self.source.pos > 1, text == "</s>" and self._struck_through
-        if opens or closes:
-            self._struck_through = opens
-        return opens or closes
+    def _is_xml(self, tag: str) -> bool:
+        """Whether a tag such as `<s>`, `</s>` or `</function>` belongs to an element in the text."""
+        name = tag[2:-1]
+        if tag[1] != "/" or not name.isalpha():
+            return tag == "<s>" and self.pos > self.origin + 1 and self.before(1) != "\n"
+        counted, opened = self._elements.get(name, (self.origin + 2, 0))
+        if counted < self.pos:
+            passed = self.slice(counted, self.pos)
+            opened = max(0, opened - 1) + passed.count(f"<{name}>") + passed.count(f"<{name} ")
+            self._elements[name] = (self.pos, opened)
+        return opened > 0

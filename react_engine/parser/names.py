@@ -2,12 +2,13 @@
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 import regex
 
 from .echoes import refuse_echo_of_name
 from .marks import Scanner
-from .results import Refusal
+from .results import Input, Refusal
 
 
 class NoTool(Enum):
@@ -15,6 +16,8 @@ class NoTool(Enum):
     NONE = "a word for no action, such as `None`"
     EMPTY = "no name at all"
 
+
+Step = list[tuple[str, Input]] | str | NoTool  # Calls, an answer, or neither.
 
 _DECORATION = " \t\r\n\xa0\u3000`*_\"'“”‘’[]()【】「」.。,，;:|"
 _LONGEST_NAME = 400
@@ -31,6 +34,11 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|neither|without|cannot|dont|avoid\w*|skip\w*|stop|instead of|rather than|other than|except"
     r"|unnecessary|useless)\b|n['’]t\b|[不别勿无]"
 )
+_PUT_OFF = (
+    r"(?i)\b(?:once|after(?:wards)?|when(?:ever)?|until|unless|if|later|as soon as|pending|wait(?:ing)?|yet|eventually"
+    r"|provided|before (?:I|we|us|call|runn?)\w*)\b|之后|以后|稍后|如果|一旦"
+)
+_PURPOSE = r"(?i)(?<=\bto )(?:\w+ ){1,3}(?:if|when)\b"  # In "to see if", nothing is put off.
 _CLAUSE_BEFORE = r"(?is).*(?:[;.]\s|\b(?:so|but|therefore)\b|,(?= (?:I|we|let)\b)|所以)"
 _CLAUSE_AFTER = r"(?is)\b(?:to|because|since|for)\b(?!.*\bbut\b).*"
 _NOTHING_AFTER = r"(?i)\W*(?:tool|function|api|工具)?\W*(?:now|next|first|again)?\W*$|\W*(?:tool|function) to \w"
@@ -43,16 +51,25 @@ def undecorated(written: str) -> str:
     return name.removeprefix("functions.")
 
 
-def loosely(name: str) -> str:
+@lru_cache(maxsize=1024)
+def _loosely(name: str) -> str:
     """What is left of a name without its case, decoration and separators."""
     return re.sub(r"[\s_-]+", "", undecorated(name.casefold()).strip("<>" + _DECORATION))
 
 
+def loosely(name: str) -> str:
+    return _loosely(name) if len(name) <= _LONGEST_NAME else name
+
+
 def matching(written: str, tools: tuple[str, ...]) -> list[str]:
     """The tools that `written` spells, by the strictest comparison that finds any."""
-    for spelling in (written, undecorated(written)):
-        if spelling in tools:
-            return [spelling]
+    return [written] if written in tools else _spelt(written[: _LONGEST_NAME + 1], tools)
+
+
+@lru_cache(maxsize=256)
+def _spelt(written: str, tools: tuple[str, ...]) -> list[str]:
+    if (spelling := undecorated(written)) in tools:
+        return [spelling]
     loose = loosely(written)
     return [tool for tool in dict.fromkeys(tools) if loose and loosely(tool) == loose]
 
@@ -63,33 +80,39 @@ def is_final(written: str, tools: tuple[str, ...] | None) -> bool:
 
 def resolve(scan: Scanner, written: str, *, has_input: bool = True, in_prose: bool = True) -> str | NoTool:
     """The tool that `written` names. Only a name that follows a label, `in_prose`, may stand in a sentence."""
-    tools = scan.tools
     if len(written) > _LONGEST_NAME:
-        raise _unknown(written, tools)
+        raise _unknown(written, scan.tools)
+    tool, repair = _resolved(written, scan.tools, has_input, in_prose)
+    if repair:
+        scan.note(repair)
+    return tool
+
+
+@lru_cache(maxsize=256)
+def _resolved(written: str, tools: tuple[str, ...] | None, has_input: bool, in_prose: bool) -> tuple[str | NoTool, str]:
     found = matching(written, tools or ())
     if len(found) > 1:
         raise Refusal("ambiguous", f"{written!r} could be {' or '.join(found)}. Write one of those names exactly.")
     if not found:
         if is_final(written, tools):
-            return NoTool.FINAL
+            return NoTool.FINAL, ""
         if re.match(_NONE, undecorated(written)):
-            return NoTool.NONE
+            return NoTool.NONE, ""
         refuse_echo_of_name(written)
         if in_prose and (tool := _in_sentence(written, tools, has_input)):
-            scan.note("tool_in_sentence")
-            return tool
+            return tool, "tool_in_sentence"
         if tools is not None or (in_prose and _is_sentence(written)):
             raise _unknown(written, tools)
     name = found[0] if found else undecorated(written)
-    if name != written:
-        scan.note("tool_name")
-    return name
+    return name, "tool_name" * (name != written)
 
 
 def _is_sentence(written: str) -> bool:
-    return bool(
-        re.match(r"(?i)(?:I|we|let)['’ ]|(?:use|using|call) the .* (?:tool|function)\b|do(?: not|n't) ", written)
-    )
+    """Whether `written` is too much like a sentence to be taken for a name where any name will do."""
+    opening = r"(?i)(?:I|we|let|there)['’ ]|(?:use|using|call) the .* (?:tool|function)\b|do(?: not|n't) "
+    words = written.split()
+    is_long = (len(words) > 2 and written.endswith(".")) or sum(word.islower() for word in words) > 4
+    return is_long or bool(re.match(opening, written) or (len(words) > 2 and re.search(_PUT_OFF, written)))
 
 
 def _in_sentence(sentence: str, tools: tuple[str, ...] | None, has_input: bool) -> str | None:
@@ -110,6 +133,8 @@ def _in_sentence(sentence: str, tools: tuple[str, ...] | None, has_input: bool) 
     if not re.search(_SENTENCE_WORD, f"{before} {after}"):
         return None
     if re.search(_NEGATION, re.sub(_CLAUSE_BEFORE, "", before, count=1) + " " + re.sub(_CLAUSE_AFTER, "", after)):
+        return None
+    if re.search(_PUT_OFF, re.sub(_PURPOSE, "", f"{before} {after}")):
         return None
     # With no input after it, the rest of the sentence may be the input.
     return tool if has_input or re.match(_NOTHING_AFTER, after) else None

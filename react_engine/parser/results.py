@@ -22,7 +22,7 @@ REPAIRS = {
     "label": "A label was decorated, in another case, in mid-line or missing before its input.",
     "repeated_label": "A label was written twice.",
     "empty_step": "An empty action or answer came before the step.",
-    "reasoning": "Text before a lone `</think>` was dropped.",
+    "reasoning": "Text before a lone closing mark of reasoning was dropped.",
     "text_before": "An observation, a question or a role's name before the step was dropped.",
     "text_after": "Text after the step, such as an invented observation or a second action, was dropped.",
     "special_token": "A special token was dropped.",
@@ -41,6 +41,10 @@ REPAIRS = {
     "doubled_braces": "Doubled braces were read as single ones.",
     "raw_line_break": "A string held a raw line break or another control character.",
     "escape": "`\\_` or `\\'` lost its backslash, or a string with an invalid escape kept all of its own.",
+    "inner_quote": "A quote inside a string had no backslash.",
+    "quoted_object": "Quotes around a whole object were dropped.",
+    "closing_tag": "A closing tag in a call's markup was missing.",
+    "dropped_call": "A further call in a model's own markup or in a list was dropped.",
     "encoded_arguments": "`arguments` was a JSON string, and was decoded.",
 }
 
@@ -94,7 +98,10 @@ class Finish:
 
 @dataclass(frozen=True, slots=True)
 class FormatError:
-    """The reply can't be read. `message` is written for the model; `name` is an unknown tool's name as written."""
+    """The reply can't be read. `message` is written for the model; `name` is an unknown tool's name as written.
+
+    `cause` narrows `invalid_input` down to `"inner_quote"` or `"markup"`, where that is known.
+    """
 
     code: str
     message: str
@@ -104,10 +111,11 @@ class FormatError:
     repairs: tuple[str, ...] = ()
     name: str | None = None
     suggestion: str | None = None
+    cause: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         fault = {"type": "error", "code": self.code, "message": self.message, "position": self.position}
-        return {**fault, "name": self.name, "suggestion": self.suggestion, **_shared(self)}
+        return {**fault, "name": self.name, "suggestion": self.suggestion, "cause": self.cause, **_shared(self)}
 
 
 Result = Action | Finish | FormatError
@@ -124,8 +132,23 @@ class Piece:
 class Refusal(Exception):
     """Carries a fault from where it is seen up to where it becomes a `FormatError`."""
 
-    def __init__(self, code: str, message: str, name: str | None = None, suggestion: str | None = None) -> None:
-        self.code, self.message, self.name, self.suggestion = code, message, name, suggestion
+    def __init__(self, code: str, message: str, *details: str | None) -> None:
+        self.code, self.message, self.details = code, message, details  # The details are the error's last fields.
+
+
+def invalid_input(inner_quote: bool = False) -> Refusal:
+    if inner_quote:
+        message = 'A quote inside a string ends it too early. Put a backslash before each such quote: \\".'
+        return Refusal("invalid_input", f"The input can't be read. {message}", None, None, "inner_quote")
+    return Refusal(
+        "invalid_input",
+        'The input can\'t be read. Write it as JSON, such as {"name": "value"}, with each key once and a real value '
+        "for it: no variables, sums or dots.",
+    )
+
+
+def answer_and_action() -> Refusal:
+    return Refusal("ambiguous", "You gave both a final answer and an action. Give only one of them.")
 
 
 def cut_off(part: str) -> Refusal:

@@ -4,9 +4,10 @@ Every reader is a generator that looks at the text through a `Source`, and yield
 answers only once no further text could change its answer, so how the text is split can't change a result.
 """
 
+import re
 from collections.abc import Callable, Generator
 from functools import cached_property
-from io import SEEK_END, StringIO
+from io import StringIO
 from typing import TypeVar
 
 import regex
@@ -14,81 +15,92 @@ import regex
 T = TypeVar("T")
 Reading = Generator[None, None, T]
 Sink = Callable[[str], object]
+Found = re.Match[str] | None
 
 # No cue may look further than this, in either direction. That keeps each character's cost constant.
-AHEAD = 400
+AHEAD = 600
 BEHIND = 64
+
+END = r"(?![\s\S])"
+SPACE = r"[\s\ufeff\u200b]"
+_CLASS = r"\\.|\[(?:\\.|[^\]\\])+\]"
 
 
 class Cue:
-    """A pattern to look for, compiled on first use."""
+    """A pattern to look for, compiled on first use. `re` is the quicker, but only `regex` can match in part."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
     @cached_property
-    def whole(self) -> "regex.Pattern[str]":
-        return regex.compile(self.pattern)
+    def whole(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
 
     @cached_property
     def undecided(self) -> "regex.Pattern[str]":
         """Never matches in full, so it matches partially just where the cue needs to see past the end."""
-        return regex.compile(f"(?>{self.pattern})(*FAIL)")
+        return regex.compile(f"(?>{re.sub(_CLASS, _as_in_re, self.pattern)})(*FAIL)")
 
 
-_NOT_SPACE = Cue(r"[^\s\x1c-\x1f\ufeff\u200b]")
+def _as_in_re(found: re.Match[str]) -> str:
+    """`regex` has its own idea of a space and of a letter, and the two patterns of a cue must agree."""
+    text = {r"\s": r"[\s]", r"\S": r"[^\s]", r"\w": r"[\w]", r"[^\W\d]": r"[\p{L}\p{Nl}\p{No}_]"}.get(
+        found[0], found[0]
+    )
+    return text if r"\S" in text else text.replace(r"\s", r"\s\x1c-\x1f").replace(r"\w", r"\p{L}\p{N}_")
+
+
+_VISIBLE = Cue(f"[^{SPACE[1:]}")
 
 
 class Source:
-    """A cursor in a text. Positions count from the completion's start, so those of a prefix are negative."""
+    """A cursor in a text."""
 
-    def __init__(self, text: str | None = None) -> None:
+    truncated = False
+    _passed: StringIO | None = None  # The text before the window.
+
+    def __init__(self, text: str, closed: bool) -> None:
         self.pos = 0
-        self.closed = text is not None
-        self.truncated = False
-        self.length = len(text or "")
-        self._window = text or ""  # All that is yet to be read, and a little of what has been.
-        self._window_start = 0
-        self._prefix = ""
-        self._fed = StringIO(newline="")
+        self.closed = closed
+        self.length = len(text)
+        self.window = text  # All that is yet to be read, and a little of what has been.
+        self.base = 0  # Where the window starts.
 
     def append(self, chunk: str) -> None:
-        self._fed.write(chunk)
-        self._window += chunk
+        self.window += chunk
         self.length += len(chunk)
-        if (passed := self.pos - self._window_start - BEHIND) > BEHIND:
-            self._window = self._window[passed:]
-            self._window_start += passed
-
-    def rewind(self, prefix: str) -> None:
-        """Go back to the start, and put `prefix` before the text."""
-        self._window = prefix + self.slice(0, self.length)
-        self._prefix = prefix
-        self.pos = self._window_start = -len(prefix)
+        if (passed := self.pos - self.base - BEHIND) > AHEAD:
+            self._passed = self._passed or StringIO(newline="")
+            self._passed.seek(self.base)
+            self._passed.write(self.window[:passed])
+            self.window = self.window[passed:]
+            self.base += passed
 
     def slice(self, start: int, end: int) -> str:
-        if start >= self._window_start:
-            return self._window[start - self._window_start : end - self._window_start]
-        self._fed.seek(max(start, 0))
-        fed = self._fed.read(max(end, 0) - max(start, 0))
-        self._fed.seek(0, SEEK_END)
-        return fed if start >= 0 else self._prefix[start : end if end < 0 else None] + fed
+        if start >= self.base:
+            return self.window[start - self.base : end - self.base]
+        assert self._passed
+        self._passed.seek(start)
+        return self._passed.read(min(end, self.base) - start) + self.window[: max(0, end - self.base)]
+
+    def before(self, count: int) -> str:
+        """The last `count` characters before the cursor."""
+        return self.slice(max(0, self.pos - count), self.pos)
 
     def seek(self, pos: int) -> None:
-        start = max(pos - BEHIND, -len(self._prefix))
-        if start < self._window_start:
-            self._window, self._window_start = self.slice(start, self.length), start
         self.pos = pos
+        if self.base and (start := max(pos - BEHIND, 0)) < self.base:
+            self.window, self.base = self.slice(start, self.length), start
 
-    def peek(self, cue: Cue) -> "Reading[regex.Match[str] | None]":
+    def peek(self, cue: Cue) -> Reading[Found]:
         """Match `cue` at the cursor, which stays."""
         while (
             not self.closed
             and self.pos + AHEAD > self.length
-            and cue.undecided.match(self._window, self.pos - self._window_start, partial=True)
+            and cue.undecided.match(self.window, self.pos - self.base, partial=True)
         ):
             yield
-        return cue.whole.match(self._window, self.pos - self._window_start)
+        return cue.whole.match(self.window, self.pos - self.base)
 
     def accept(self, cue: Cue) -> Reading[str]:
         """Move past `cue` if it is at the cursor, and return its text."""
@@ -97,26 +109,27 @@ class Source:
         self.pos += len(text)
         return text
 
-    def until(self, cue: Cue, sink: Sink | None = None) -> "Reading[regex.Match[str] | None]":
+    def until(self, cue: Cue, sink: Sink | None = None) -> Reading[Found]:
         """Move to the start of the next `cue`, or else to the end. The text on the way goes to `sink`."""
         while True:
-            text, here = self._window, self.pos - self._window_start
+            text, here = self.window, self.pos - self.base
             found = cue.whole.search(text, here)
             stop = found.start() if found else len(text)
-            if not self.closed and stop + AHEAD > len(text) and (found or here < stop):
+            if not self.closed and stop + AHEAD > len(text) > here:
                 doubt = cue.undecided.search(text, max(here, len(text) - AHEAD), partial=True)
                 if doubt and doubt.start() <= stop:
                     found, stop = None, doubt.start()
-            self.pos += stop - here
-            if sink and stop > here:
-                sink(text[here:stop])
+            if stop > here:
+                self.pos += stop - here
+                if sink:
+                    sink(text[here:stop])
             if found or self.closed:
                 return found
             yield
 
-    def skip_space(self, sink: Sink | None = None) -> Reading[str]:
+    def skip_space(self) -> Reading[str]:
         """Move to the next visible character and return it, or "" at the end."""
-        found = yield from self.until(_NOT_SPACE, sink)
+        found = yield from self.until(_VISIBLE)
         return found[0] if found else ""
 
 

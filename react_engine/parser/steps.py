@@ -1,112 +1,157 @@
 """Reads a completion's first step: its thought, then the action or answer that decides it."""
 
+import re
+
 from .actions import read_action
 from .answers import read_answer
-from .blobs import read_blob
-from .marks import Mark, Scanner
-from .names import NoTool, missing_tool
-from .pieces import Draft
-from .results import Action, Finish, Refusal, cut_off
-from .source import Cue, Reading
-from .text import empty_answer, pass_reasoning
+from .calls import broken_call, read_calls
+from .families import NAME
+from .labels import Mark
+from .marks import ENDINGS, Scanner
+from .names import NoTool, Step, matching, missing_tool
+from .results import Refusal, cut_off
+from .source import END, Cue, Reading
+from .text import empty_answer
 
-_CALL_AHEAD = Cue(r"\s{0,64}(?:[\[{`]|<tool_call>|(?![\s\S]))")
+_STEPS = frozenset(("action", "final", "call", "blob", "named", "orphan"))
+_NEVER_TEXT = frozenset(("think", "call", "fence", *ENDINGS))
+_NO_LABEL = Mark("thought")
+# What may follow a call that no wrapper announced, if it is not just being talked about.
+_LINE_END = Cue(rf"[ \t.`\]]{{0,16}}(?:[\r\n<]|{END})|\s{{0,16}}[,;]\s{{0,16}}(?:\{{|{NAME}\()")
+_NOT_IN_A_SENTENCE = Cue(r"(?!\]?(?:\(| [a-z]))")
+_REPLY_END = Cue(rf"\s{{0,32}}(?:{NAME}\(|(?:```\s{{0,32}})?(?:<|Observ|{END}))")
 
 
 class StepReader:
-    """Passes the text before a step into `thought`, and hands the step to the reader of its kind."""
+    """Passes the text before a step into the scanner's `thought`, and hands the step to the reader of its kind."""
+
+    step_start: int | None = None
+    _label = _NO_LABEL
+    _empty_step: NoTool | None = None  # An error, unless a later step makes up for it.
+    _stray_input = False
+    _preamble = False  # The thought so far is an observation or a question.
+    _in_code = False  # The open fence is a code block of the thought, not one around the reply.
+    _aside = False  # The text is on a channel that holds no answer.
+    _tried = 0  # What comes before has been tried as a call, and is not tried twice.
+    _fence = ""  # One that is part of the text only if no step follows it.
 
     def __init__(self, scan: Scanner) -> None:
         self.scan = scan
-        self.thought = Draft(scan.outbox, "thought")
-        self.step_start: int | None = None
-        self._label = Mark("thought", 0)
-        self._empty_step: NoTool | None = None  # An error, unless a later step makes up for it.
-        self._thinking = True  # False from an empty step to the next thought.
-        self._stray_input = False
-        self._preamble = False  # The thought so far is an observation or a question.
-        self._wrapped = False  # The open fence is around the reply, not a code block of the thought.
-        self._blobs_from = scan.source.pos  # What comes before has been tried, and is not tried twice.
+        self._text = scan.thought  # Where the text goes. It is empty until it has something visible.
+        if scan.prose:
+            self._start_answer()
 
-    def read(self) -> Reading[Action | Finish]:
+    def read(self) -> Reading[Step]:
         scan, fresh = self.scan, True
         while True:
-            mark = yield from scan.next_mark(self._add, fresh=fresh)
-            if mark.kind == "unthink" and not scan.reasoned:
-                raise cut_off("its step")  # The caller sees the tag, and starts again after it.
-            if mark.kind in ("end", "half"):
-                self._refuse_at_end(mark)
-            if self._is_text(mark):
-                self._stray_input |= mark.kind == "action_input" and not mark.mid_line
-                self._preamble |= mark.kind in ("observation", "question")
-                scan.take(mark, self._add)
+            if fresh:
+                mark = yield from scan.mark_here(self._text.append if self._text else None)
+            if not (fresh and mark.kind):
+                mark = yield from scan.next_mark(self._text.append)
+            kind, fresh = mark.kind, True
+            if kind not in _NEVER_TEXT and self._is_text(mark):
+                self._stray_input |= kind == "action_input" and not mark.mid_line
+                self._preamble |= kind in ("observation", "question")
+                self._add(mark)
                 fresh = False
-            elif mark.kind in ("action", "final", "call", "blob"):
-                if step := (yield from self._read_step(mark)):
+            elif kind in _STEPS:
+                start, step = scan.pos, (yield from self._read_step(mark))
+                if step:
                     return step
-                fresh = mark.kind != "blob"
+                fresh = scan.pos > start
+            elif kind == "thought":
+                self._start_thought(mark)
+                if self._text:
+                    yield from scan.mark_here()  # The space after its label is not part of it.
+            elif kind == "end" or (kind == "turn" and self._text):
+                return self._at_end(kind)
+            elif kind == "unthink" and (yield from scan.mentions(mark)):
+                self._add(mark)
             else:
                 yield from self._pass(mark)
-                fresh = True
 
-    def _add(self, text: str) -> None:
-        if self._thinking:
-            self.thought.add(text)
+    def _add(self, mark: Mark) -> None:
+        self._text.append(self._fence)
+        self._fence = ""
+        self.scan.take(mark, self._text.append)
 
     def _is_text(self, mark: Mark) -> bool:
-        if mark.kind == "blob":
-            return mark.start < self._blobs_from
-        if mark.kind in ("observation", "question") or (
-            mark.kind == "action_input" and (mark.weak or self._empty_step)
-        ):
+        scan = self.scan
+        if not mark.is_label:
+            return self._is_no_call(mark)
+        if scan.prose or (scan.answering and self._text and (mark.weak or mark.kind == "action_input")):
             return True
-        if self.scan.fenced and not self._wrapped and mark.is_label and mark.word.islower():
+        if mark.kind in ("observation", "question") or (mark.kind == "final" and self._aside):
             return True
-        if mark.word == "AI" and mark.bullets and self.thought.parts and mark.is_nested_under(self._label):
-            return True  # An item of a list, not a speaker.
+        if (mark.kind == "action_input" and (mark.weak or self._empty_step)) or (self._in_code and mark.word.islower()):
+            return True
+        if mark.bullets and mark.kind == "final" and (mark.word == "AI" or mark.word.islower()):
+            return bool(self._text) and mark.is_nested_under(self._label)  # An item of a list.
         return mark.weak and mark.mid_line
+
+    def _is_no_call(self, mark: Mark) -> bool:
+        """Whether a mark that is no label is text."""
+        scan = self.scan
+        if mark.kind not in _STEPS:
+            return scan.answering and not mark.text.startswith(("<", "["))
+        if scan.pos < self._tried:
+            return True
+        if not mark.word or matching(mark.word, scan.tools or ()):
+            return mark.kind == "named" and self._in_code and bool(self._text)
+        return mark.kind == "named" or self._in_code or mark.weak or (mark.mid_line and scan.tools is not None)
+
+    def _start_thought(self, label: Mark) -> None:
+        scan = self.scan
+        scan.take_label(label)
+        if self._preamble and not self._empty_step:
+            scan.note("text_before")
+            scan.thought = []
+        elif scan.answering:
+            scan.thought, scan.answer, scan.answering = self._text, [], False
+        if scan.thought and not scan.thought[-1].rstrip(" \t").endswith("\n"):
+            scan.thought.append("\n")
+        self._label, self._preamble, self._text, self._fence = label, False, scan.thought, ""
+
+    def _start_answer(self) -> None:
+        self._text = self.scan.answer = []
+        self.scan.answering, self._aside = True, False
 
     def _pass(self, mark: Mark) -> Reading[None]:
         """Move past a mark that comes before the step."""
-        scan = self.scan
-        if mark.kind == "think":
-            yield from pass_reasoning(scan, mark)
+        scan, kind = self.scan, mark.kind
+        if kind == "think":
+            yield from scan.pass_reasoning(mark, self._text if scan.answering or mark.weak else None)
             return
-        if mark.kind == "action_input":
-            self.step_start = mark.start
-            raise missing_tool(scan.tools)
-        scan.take(mark)
-        if mark.kind == "thought":
-            scan.take_label(mark)
-            if self._preamble and not self._empty_step:
-                scan.note("text_before")
-                self.thought.clear()
-            self._label, self._preamble, self._thinking = mark, False, True
-            self.thought.new_line()
-            yield from scan.source.skip_space()
-        elif mark.kind == "fence":
+        if kind == "unthink" and not scan.reasoned:
+            raise cut_off("its step")  # The caller sees the mark, and starts again after it.
+        if kind in ("half", "action_input"):
+            self.step_start = scan.pos
+            raise cut_off("a label") if kind == "half" else missing_tool(scan.tools)
+        if kind == "fence":
+            following = yield from scan.mark_after(mark)
             scan.fenced = not scan.fenced
-            if scan.fenced:
-                self._wrapped = not self.thought.parts and mark.word in ("", "text", "plaintext", "markdown")
-            if self._thinking and not self._wrapped:
-                (self.thought.defer if scan.fenced else self.thought.add)(mark.text)
-        else:
-            scan.note({"fragment": "stop_fragment", "special": "special_token"}.get(mark.kind, "text_before"))
+            self._in_code = scan.fenced and bool(self._text or mark.word not in ("", "text", "plaintext", "markdown"))
+            if scan.fenced and (following.is_label or following.kind in _STEPS):
+                self._fence = mark.text + following.lead
+                scan.pos += len(self._fence)
+            else:
+                self._add(mark)
+            return
+        scan.take(mark)
+        if kind == "answer":
+            scan.reasoned = True
+            self._start_answer()
+        elif kind == "aside":
+            self._aside = True
+        elif not mark.text.endswith(("|>assistant", "|end|>")):  # Those part harmony's messages.
+            scan.note({"fragment": "stop_fragment", "role_name": "text_before"}.get(kind, "special_token"))
 
-    def _read_step(self, mark: Mark) -> Reading[Action | Finish | None]:
+    def _read_step(self, mark: Mark) -> Reading[Step | None]:
         """The step that `mark` begins, or None if it turns out to begin none."""
-        scan, source = self.scan, self.scan.source
-        self.step_start = mark.start
-        step: Action | Finish | NoTool | None
-        if mark.kind == "blob":
-            step = yield from self._read_bare_blob(mark)
-        elif mark.kind == "call":
-            scan.take(mark)
-            if not (yield from source.peek(_CALL_AHEAD)):
-                self._add(mark.text)
-                return None
-            step = yield from read_blob(scan, announced=True)
-        else:
+        scan = self.scan
+        self.step_start = scan.pos
+        step: Step | None
+        if mark.is_label:
             scan.take_label(mark)
             if scan.fenced:
                 scan.note("fence")
@@ -114,35 +159,70 @@ class StepReader:
                 step = yield from read_action(scan, mark)
             else:
                 step = (yield from read_answer(scan, mark)) or NoTool.FINAL
-        if isinstance(step, NoTool):
-            self._empty_step, self._thinking = self._empty_step or step, False
+        elif mark.kind == "orphan":
+            step = yield from self._read_orphan()
+        else:
+            step = yield from (read_calls(scan, True) if mark.kind == "call" else self._read_unannounced(mark))
+        if step is None:
             return None
-        if step and self._empty_step:
-            if isinstance(step, Action) and (self._empty_step is NoTool.NONE or self._stray_input):
+        if scan.answering:
+            scan.thought, scan.answering = self._text, False
+        if isinstance(step, NoTool):
+            self._empty_step, self._text = self._empty_step or step, []  # What follows is no thought.
+            return None
+        if self._empty_step:
+            if isinstance(step, list) and (self._empty_step is NoTool.NONE or self._stray_input):
                 raise missing_tool(scan.tools)
             scan.note("empty_step")
+        if scan.fenced and not self._in_code and scan.thought and scan.thought[:2][-1].startswith(("```", "~~~")):
+            scan.thought = scan.thought[2:]  # The fence was around the reply.
         return step
 
-    def _read_bare_blob(self, mark: Mark) -> Reading[Action | Finish | NoTool | None]:
-        scan, source = self.scan, self.scan.source
-        step = yield from read_blob(scan, announced=False, mid_line=mark.mid_line)
-        if step is None:
-            self.step_start, self._blobs_from = None, max(source.pos, mark.start + 1)
-            source.seek(mark.start)
-        return step
-
-    def _refuse_at_end(self, mark: Mark) -> None:
+    def _read_orphan(self) -> Reading[Step | None]:
+        """A call that has lost its wrapper shows only after its name."""
         scan = self.scan
-        if mark.kind == "half":
-            self.step_start = mark.start
-            raise cut_off("a label")
-        if scan.source.truncated:
+        name = re.search(rf"{NAME}\s*\Z", scan.before(100))
+        if not name or scan.pos - len(name[0]) < self._tried:
+            raise broken_call()
+        self._tried = scan.pos + 1
+        scan.seek(scan.pos - len(name[0]))
+        self._text = scan.thought = ["".join(self._text).removesuffix(name[0])]
+        return (yield from read_calls(scan, True))
+
+    def _read_unannounced(self, mark: Mark) -> Reading[Step | None]:
+        scan = self.scan
+        start, fenced, repairs, answer = scan.pos, scan.fenced, dict(scan.repairs), scan.answer
+        try:
+            step = yield from read_calls(scan, False)
+        except Refusal as refusal:
+            if refusal.code == "cut_off" or (yield from self._stands_alone(mark)):
+                raise
+            step = None
+        if step and (yield from self._stands_alone(mark)):
+            return step
+        self.step_start, self._tried = None, max(scan.pos, start + 1)
+        scan.fenced, scan.repairs, scan.answer, scan.in_list, scan.after_call = fenced, repairs, answer, False, False
+        scan.seek(start)
+        return None
+
+    def _stands_alone(self, mark: Mark) -> Reading[bool]:
+        if mark.kind == "blob" and not (mark.mid_line or mark.word):
+            return True
+        cue = _REPLY_END if mark.kind == "named" else _LINE_END if mark.mid_line else _NOT_IN_A_SENTENCE
+        return (yield from self.scan.peek(cue)) is not None
+
+    def _at_end(self, kind: str) -> str:
+        scan = self.scan
+        if scan.truncated and kind == "end":
             raise cut_off("its step")
         if self._empty_step is NoTool.FINAL:
             raise empty_answer()
+        text = "".join(self._text).strip()
+        if scan.answering and text:
+            return text
         if self._empty_step or self._stray_input:
             raise missing_tool(scan.tools)
-        if not self.thought.parts:
+        if not text or self._aside:
             raise Refusal("empty", "Your reply is empty. Write an action with its input, or the final answer.")
         raise Refusal(
             "no_label",

@@ -1,118 +1,113 @@
-"""What inputs and answers share as running text: code blocks, reasoning, brackets and enclosing quotes."""
+"""What inputs and answers share as running text: code blocks, brackets and enclosing quotes."""
 
 import json
 import re
 
-import regex
-
 from .echoes import refuse_echo
-from .marks import ENDINGS, Mark, Scanner
-from .pieces import Draft
-from .results import MAX_DEPTH, Finish, Refusal, cut_off, too_deep
-from .source import Cue, Reading, Sink, Source
+from .labels import Mark
+from .marks import ENDINGS, Scanner
+from .results import MAX_DEPTH, Refusal, too_deep
+from .source import END, Cue, Reading, Sink, Source
 
 _FENCE = Cue(
-    r"(?<!`)(?:(?<=\n[ \t]{0,16})(?P<ticks>`{3,12}|~~~)(?P<language>[A-Za-z][\w+#-]{0,19})(?=[ \t]{0,16}[\r\n])"
-    r"|(?P<ticks>`{3,12}|~~~)(?=[ \t]{0,16}(?:[\r\n]|<[|/]|(?![\s\S]))))"
+    rf"(?P<ticks>`(?<!``)`{{2,11}}|~~~)(?P<language>[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|<[|/｜]|{END}))"
 )
 _PROSE_NEXT = Cue(r"[ \t]{0,16}\r?\n[ \t]{0,16}(?:\r?\n|`{3})")
-_BRACKET = Cue(r"[\[\](){}（）]|</think>|\nObservation[ \d]{0,5}:")
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "（": "）"}
+_BRACKETS = {
+    opener: Cue(rf"\{opener}|\{closer}|</think>|\nObservation[ \d]{{0,5}}:") for opener, closer in _CLOSERS.items()
+}
 _QUOTE_PAIRS = (('"""', '"""'), ("'''", "'''"), ('"', '"'), ("'", "'"), ("“", "”"), ("‘", "’"), ("「", "」"))
-_STRINGS_AND_BRACKETS = r"""(?sx)
-      \\. | (?<!\S)[:;]-?[()](?!\S) | (?<!\S)(?:\#|--)[ ][^\n]*+            # an escape, a smiley, a comment
-    | (?P<triple>"{3}|'{3}) (?:.*?(?P=triple) | (?P<open>))
-    | (?:(?<![A-Za-z0-9.!?)\]}%'])"(?!\s|$) | (?<=[(=,\[][ ]?|\b[frb]|\A)") (?:\\.|[^"])*+ (?:" | (?P<open>))
-    | (?<=[(=,\[][ ]?|\b[frb]|\A|LIKE[ ])'(?!\d\ds|(?i:tis|til|em|n)\b|s\b)
-      (?:\\.|[^']|(?<=\w)'(?=\w))*+ (?:' | (?P<open>))
-    | (?<!\w)'[^'\n]*+'
-    | “[^“”]*+ (?:[“”] | (?P<open>))
-    | (?P<opener>[(\[{]) | (?P<closer>[)\]}）])
-"""
+# Each of these hides its brackets. A string that is never closed takes the rest of the text, and has a group.
+_ASIDES = re.compile(
+    r"""(?sx) (?=[\\:;\#"'“-]) (?:
+      \\. | (?<!\S)[:;]-?[()](?!\S) | (?<!\S)(?:\#|--)[ ][^\n]*            # an escape, a smiley, a comment
+    | "{3}.*?"{3} | '{3}.*?'{3} | ("{3}|'{3}).*
+    | (?:(?<![A-Za-z0-9.!?)\]}%'])"(?!\s|$) | (?:(?<![^(=,\[])|(?<=[(=,\[][ ])|(?<=\b[frb]))")
+      [^"\\]*(?:\\.?[^"\\]*)* (?:"|())
+    | (?:(?<![^(=,\[])|(?<=[(=,\[][ ])|(?<=\b[frb])|(?<=LIKE[ ]))'(?!\d\ds|(?i:tis|til|em|n)\b|s\b)
+      [^'\\]*(?:(?:\\.?|(?<=\w)'(?=\w))[^'\\]*)* (?:'|())
+    | (?<!\w)'[^'\n]*'
+    | “[^“”]* (?:[“”]|()) )"""
+)
+_OPENS = re.compile("[\"'“([{]")
+_BRACKET = re.compile(r"[(\[{)\]}）]")
 
 
-def pass_code(source: Source, ticks: str, sink: Sink) -> Reading[str]:
-    """Move past the fence that closes a code block and return it, or "" if there is none."""
-    depth = 1
+def pass_code(source: Source, fence: Mark, sink: Sink) -> Reading[str]:
+    """Move from after `fence` to after the one that closes its block, and return that, or "" if there is none."""
+    depth, ticks = 1, fence.text.removesuffix(fence.word)
     while found := (yield from source.until(_FENCE, sink)):
+        nests = found["language"] and source.before(17).rstrip(" \t").endswith("\n")
         source.pos += len(found[0])
-        if found["ticks"].startswith(ticks):
-            depth += 1 if found["language"] else -1
+        if found["ticks"].startswith(ticks) and (nests or not found["language"]):
+            depth += 1 if nests else -1
             if not depth:
                 return found[0]
         sink(found[0])
     return ""
 
 
-def opens_code(scan: Scanner, fence: Mark, draft: Draft, *, look_ahead: bool) -> Reading[bool]:
-    """Whether a fence in running text opens a block. If not, it closes the one around the reply, or is stray."""
+def opens_code(scan: Scanner, fence: Mark, text: list[str], *, look_ahead: bool) -> Reading[bool]:
+    """Whether a fence in running `text` opens a block. If not, it closes the one around the reply, or is stray."""
     if fence.word:
         return True
-    source = scan.source
+    start, following = scan.pos, (yield from scan.mark_after(fence))
+    is_introduced = next(filter(None, map(str.rstrip, reversed(text))), ":").endswith((":", "："))
+    if following.kind in ENDINGS:
+        look_ahead = is_introduced  # A block may show special tokens, but then it must close.
+    elif is_introduced or not scan.fenced:
+        return is_introduced or look_ahead or following.kind != "observation"
     scan.take(fence)
-    prose_next = yield from source.peek(_PROSE_NEXT)
-    following = yield from scan.mark_here()
-    if following and following.kind in ENDINGS:
-        opens = False
-    elif not draft.parts or draft.parts[-1].endswith((":", "：")):
-        opens = True
-    elif not scan.fenced:
-        opens = look_ahead or not (following and following.kind == "observation")
-    else:
-        opens = look_ahead and not prose_next and (yield from source.until(_FENCE)) is not None
-    source.seek(fence.start)
+    opens = look_ahead and not (yield from scan.peek(_PROSE_NEXT)) and (yield from scan.until(_FENCE)) is not None
+    scan.seek(start)
     return opens
 
 
-def copy_code(scan: Scanner, fence: Mark, draft: Draft) -> Reading[bool]:
-    """Add a code block to `draft`, fences and all, and say whether it is closed."""
-    scan.take(fence, draft.add)
-    closer = yield from pass_code(scan.source, fence.text.removesuffix(fence.word), draft.add)
-    draft.add(closer)
-    return bool(closer)
-
-
-def pass_reasoning(scan: Scanner, tag: Mark, draft: Draft | None = None) -> Reading[None]:
-    """Move past a `<think>` block. One in the middle of a sentence of `draft` is part of that sentence."""
-    mentioned = draft and draft.parts and re.fullmatch("[A-Za-z,] ", scan.source.slice(tag.start - 2, tag.start))
-    sink = draft.add if draft and mentioned else None
-    scan.take(tag, sink)
-    if not (yield from scan.skip_reasoning(sink)):
-        raise cut_off("its reasoning")
+def copy_code(scan: Scanner, fence: Mark, text: list[str]) -> Reading[bool]:
+    """Add a code block to `text`, fences and all, and say whether it is closed."""
+    scan.take(fence, text.append)
+    text.append((yield from pass_code(scan, fence, text.append)))
+    return bool(text[-1])
 
 
 def pass_brackets(source: Source, opener: str, sink: Sink | None = None) -> Reading[bool]:
     """Move from after `opener` to after its partner, and say whether there is one. Only an answer has a `sink`."""
     depth = 1
-    while found := (yield from source.until(_BRACKET, sink)):
-        if len(found[0]) > 1 and (not sink or found[0] == "</think>"):
+    while found := (yield from source.until(_BRACKETS[opener], sink)):
+        text = found[0]
+        if len(text) > 1 and (not sink or text == "</think>"):
             break
-        source.pos += len(found[0])
-        depth += (found[0] == opener) - (found[0] == _CLOSERS[opener])
+        source.pos += len(text)
+        depth += (text == opener) - (text == _CLOSERS[opener])
         if depth > MAX_DEPTH:
             raise too_deep()
         if not depth:
             return True
         if sink:
-            sink(found[0])
+            sink(text)
     return False
 
 
 def leaves_open(text: str) -> bool:
     """Whether `text` opens a string or a bracket and never closes it. `6" nail` and `[0, 1)` do not."""
-    depth = 0
-    for found in regex.finditer(_STRINGS_AND_BRACKETS, text):
-        if found["open"] is not None:
-            return True
-        depth = max(0, depth + bool(found["opener"]) - bool(found["closer"]))
+    if not _OPENS.search(text):
+        return False
+    parts, depth = _ASIDES.split(text), 0
+    if len(parts) > 1 and parts[-5:-1] != [None] * 4:
+        return True
+    for bracket in _BRACKET.findall("".join(parts[::5])):
+        depth = depth + 1 if bracket in "([{" else depth and depth - 1
     return depth > 0
 
 
 def unquoted(text: str) -> str:
     """`text` without one pair of enclosing quotes. `"a" OR "b"` has no such pair."""
-    for opener, closer in _QUOTE_PAIRS:
+    for opener, closer in _QUOTE_PAIRS if text[:1] in "\"'“‘「" else ():
         if len(text) >= 2 * len(opener) and text.startswith(opener) and text.endswith(closer):
             inside = text[len(opener) : -len(closer)]
+            if opener[0] not in inside and closer[0] not in inside and "\\" not in inside:
+                return inside
             if opener == '"' and not re.match(r"[C-H]:\\(?!\\)", inside):  # A Windows path holds no escapes.
                 try:
                     return str(json.loads(text, strict=False))
@@ -126,16 +121,17 @@ def unquoted(text: str) -> str:
     return text
 
 
-def without_bold(text: str, label: Mark) -> str:
-    """Drop the end of the bold in `**Label: text**`."""
-    return text.replace(label.unclosed_bold, "", 1).strip() if label.unclosed_bold.startswith(("*", "__")) else text
+def joined(parts: list[str], label: Mark) -> str:
+    """The trimmed text of `parts`, without the end of the bold in `**Label: text**`."""
+    text = "".join(parts)
+    return (text if label.unclosed_bold in ("", "_") else text.replace(label.unclosed_bold, "", 1)).strip()
 
 
-def final(answer: str) -> Finish:
+def final(answer: str) -> str:
     if not answer.strip():
         raise empty_answer()
     refuse_echo(answer)
-    return Finish(answer)
+    return answer
 
 
 def empty_answer() -> Refusal:

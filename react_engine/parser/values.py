@@ -3,36 +3,50 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
+from .families import RAW_QUOTES
 from .results import MAX_DEPTH, too_deep
-from .source import Cue, Reading, Sink, Source
+from .source import END, SPACE, Cue, Reading, Sink, Source, finish
 
-_OPENING_QUOTE = Cue("\"{3}|'{3}|[\"'“”‘]")
+_RAW_QUOTE = "|".join(map(re.escape, RAW_QUOTES))
+_SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}"|'[^'\\\x00-\x1f]{0,200}')(?=[,:}\])])|"""
+# An item or a closing bracket, after any comma or colon. `7 // 2` is a division.
+_TOKEN = (
+    rf"{SPACE}{{0,64}}(?:(?P<separator>[,:，：]){SPACE}{{0,64}})?(?:%s(?P<keyword>[^\W\d]\w{{0,99}}[ \t]{{0,8}}=(?!=))"
+    rf"|(?P<word>[\w.+$\\-]{{1,200}})|(?P<closer>[}}\])])"
+    rf"""|(?P<opener>[{{\[(])|(?P<quote>"{{3}}|'{{3}}|["'“”‘]|{_RAW_QUOTE})"""
+    rf"|(?P<comment>#|/\*|//(?!(?<=\d//) ?\d|(?<=\d //) ?\d))|(?P<space>{SPACE})|(?P<other>))"
+)
+_WHOLE_TOKEN, _OPENING_TOKEN = Cue(_TOKEN % _SHORT_STRING), Cue(_TOKEN % "")
 # A quote between two letters is an apostrophe.
+_CLOSING_QUOTES = {"'": r"(?<!\w)'|'(?!\w)", "“": "[“”]", "”": "[“”]", "‘": r"(?<!\w)’|’(?!\w)"}
 _STRING_STOPS = {
-    opener: Cue(rf"\\[\s\S]|{closer}")
-    for opener, closer in {
-        '"': '"',
-        "'": r"(?<!\w)'|'(?!\w)",
-        "“": "[“”]",
-        "”": "[“”]",
-        "‘": r"(?<!\w)’|’(?!\w)",
-        '"""': '"""',
-        "'''": "'''",
-    }.items()
+    **{quote: Cue(rf"\\[\s\S]|{_CLOSING_QUOTES.get(quote, quote)}") for quote in (*_CLOSING_QUOTES, '"', '"""', "'''")},
+    **{quote: Cue(re.escape(quote)) for quote in RAW_QUOTES},
 }
-_WORD_END = Cue(r"[^\w.+\-$\\]")
-# `7 // 2` is a division.
-_COMMENT = Cue(r"#|/\*|//(?!(?<=\d ?//) ?\d)")
-_LINE_END = Cue(r"\n")
-_BLOCK_END = Cue(r"\*/")
-_KEYWORD = Cue(r"[^\W\d]\w{0,99}[ \t]{0,8}=(?!=)")
+# A quoted phrase on one line, or the mark for inches with nothing like a key between it and the string's end.
+_INNER_QUOTE = {
+    quote: Cue(
+        rf"(?<=[\s(\[{{=:,>{quote}]){quote}[\w$%/#<@¿¡][^{quote}\\\n]{{0,300}}"
+        rf"(?<![\s(\[{{=:]){quote}(?![\w:]|\s{{0,8}}\}}[ \t]{{0,8}}(?:\n|{END}))"
+        rf"|(?<=\d){quote}(?= [^\W\d][^{quote}:=\\\n]{{0,100}}(?<!\s){quote}\s{{0,8}}[,}}\])])"
+    )
+    for quote in "\"'"
+}
+_ITEM_END = Cue(r"\s{0,64}[,}\])]")
+_COMMENT_ENDS = {"#": Cue(r"\n"), "//": Cue(r"\n"), "/*": Cue(r"\*/")}
+_WORD_END = Cue(r"[^\w.+$\\-]")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _LONGEST_NUMBER = 4000  # Python refuses to convert much more.
 _CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 _AS_JSON = {"\\_": "_", "\\'": "'", '"': '\\"'}
 _SIMPLE_ESCAPES = {"\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\"}
+_CLOSERS = {"{": "}", "[": "]", "(": ")"}
+
+# Who hears the outermost object's string under a key as it arrives, given the members so far.
+Listener = Callable[[dict[str, Any], str], Sink | None]
 
 
 class Unreadable(Exception):
@@ -42,113 +56,159 @@ class Unreadable(Exception):
 class ValueReader:
     """Reads one value. Its `repairs` count only if the caller keeps the value."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, listener: Listener | None = None) -> None:
+        self.source, self.listener = source, listener
         self.repairs: set[str] = set()
-        self.written: dict[str, str] = {}  # The outermost object's values, as they were written.
+        self.written: dict[str | int, tuple[int, int]] = {}  # Where the outermost bracket's values stand.
 
-    def listener(self, members: dict[str, Any], key: str) -> Sink | None:
-        """Who hears the outermost object's string under `key` as it arrives."""
-        return None
+    def text_of(self, key: str | int) -> str:
+        return self.source.slice(*self.written[key]) if key in self.written else ""
 
-    def value(self, depth: int = 0, sink: Sink | None = None) -> Reading[Any]:
-        char = yield from self._next()
-        if char and char in "{[(":
-            if depth >= MAX_DEPTH:
-                raise too_deep()
-            self.source.pos += 1
-            return (yield from (self._object(depth + 1) if char == "{" else self._array(char, depth + 1)))
-        if char and char in "\"'“”‘":
-            return (yield from self._string(sink))
-        return self._scalar((yield from self._word()))
-
-    def arguments(self) -> Reading[tuple[list[Any], dict[str, Any]]]:
-        """A call's positional and named arguments, from after its opening parenthesis."""
-        positional: list[Any] = []
-        named: dict[str, Any] = {}
-        while (yield from self._has_item(")", first=not (positional or named))):
-            if keyword := (yield from self.source.accept(_KEYWORD)):
-                _put(named, keyword.rstrip("= \t"), (yield from self.value(1)))
+    def value(self, is_call: bool = False) -> Reading[Any]:
+        """The value at the cursor. For a call's parentheses, a dict of the arguments by name or by position."""
+        source, repairs = self.source, self.repairs
+        outer: list[tuple[Any, str, Any]] = []  # For each open bracket, the three below as they were outside it.
+        items: Any = None
+        closer = ""
+        key: Any = None  # The key whose value comes next.
+        value: Any = None
+        separator, sink, start, end = "", None, 0, -1
+        while True:
+            cue = _OPENING_TOKEN if sink else _WHOLE_TOKEN
+            if not source.closed:
+                yield from source.peek(cue)
+            found = cue.whole.match(source.window, source.pos - source.base)
+            assert found and found.lastgroup
+            kind = found.lastgroup
+            passed, mark, text = found.group(0, 1, kind)
+            source.pos += len(passed)
+            if mark:
+                if separator or not closer:
+                    raise Unreadable
+                separator = mark
+                if mark in "，：":
+                    separator = "," if mark == "，" else ":"
+                    repairs.add("wide_punctuation")
+            if kind == "closer":
+                if text != closer[:1] or key is not None or (separator and (separator != "," or not items)):
+                    raise Unreadable
+                if separator:
+                    repairs.add("trailing_comma")
+                if closer == "}}":
+                    repairs.add("doubled_braces")
+                    if (yield from source.skip_space()) != "}":
+                        raise Unreadable
+                    source.pos += 1
+                elif closer == ")" and isinstance(items, list):
+                    if len(items) == 1:  # Perhaps a tuple, perhaps mere parentheses.
+                        raise Unreadable
+                    repairs.add("python_literal")
+                value = items
+                items, closer, key = outer.pop()
+            elif kind == "space" or kind == "comment":
+                yield from self._pass_comment(text)
+                continue
             else:
-                start = self.source.pos
-                positional.append((yield from self.value(1)))
-                self.written[""] = self.source.slice(start, self.source.pos)
-        return positional, named
+                if kind == "other" or separator != (":" if key is not None else "," if items else ""):
+                    if (
+                        key is None
+                        and source.pos - len(text) > end
+                        and text
+                        and not separator
+                        and closer != ")"
+                        and text[0] != "-"
+                    ):
+                        repairs.add("missing_comma")  # But `"a"b` is a stray quote, and `1 -2` a sum.
+                    else:
+                        raise Unreadable
+                separator = ""
+                if len(outer) == 1:
+                    start = source.pos - len(text)
+                if kind == "opener":
+                    if key is None and "}" in closer:
+                        if items or text != "{" or closer == "}}":
+                            raise Unreadable
+                        closer = "}}"
+                        continue
+                    if len(outer) >= MAX_DEPTH:
+                        raise too_deep()
+                    outer.append((items, closer, key))
+                    items = {} if text == "{" or (is_call and not closer) else []
+                    closer, key, sink = _CLOSERS[text], None, None
+                    continue
+                if kind == "keyword":
+                    if key is not None or not is_call or len(outer) != 1:
+                        raise Unreadable
+                    key, separator = text.rstrip("= \t"), ":"
+                    continue
+                if kind == "string":
+                    value = text[1:-1]
+                    if text[0] == "'":
+                        repairs.add("quotes")
+                elif kind == "quote":
+                    value = yield from self._string(text, sink)
+                elif len(text) == 200:
+                    first = source.pos - 200
+                    yield from source.until(_WORD_END)
+                    text = source.slice(first, source.pos)
+                if key is None and "}" in closer:
+                    key = value
+                    if kind == "word":
+                        key = text.replace("\\_", "_")
+                        repairs.add("unquoted_key")
+                    sink = self.listener(items, key) if self.listener and len(outer) == 1 else None
+                    continue
+                if kind == "word":
+                    value = self._scalar(text)
+            if not closer:
+                return value
+            end = source.pos
+            if type(items) is list:
+                items.append(value)
+            else:
+                key = len(items) if key is None else key
+                if items.setdefault(key, value) != value:  # Two values for one key are two meanings.
+                    raise Unreadable
+                if len(outer) == 1:
+                    self.written[key] = (start, end)
+            key, separator, sink = None, "", None
 
-    def _object(self, depth: int) -> Reading[dict[str, Any]]:
-        source = self.source
-        doubled = (yield from self._next()) == "{"
-        source.pos += doubled
-        members: dict[str, Any] = {}
-        while (yield from self._has_item("}", first=not members)):
-            key = yield from self._key()
-            yield from self._expect(":：")
-            yield from self._next()
-            start = source.pos
-            _put(members, key, (yield from self.value(depth, self.listener(members, key) if depth == 1 else None)))
-            if depth == 1:
-                self.written[key] = source.slice(start, source.pos)
-        if doubled:
-            self.repairs.add("doubled_braces")
-            yield from self._expect("}")
-        return members
+    def _pass_comment(self, opener: str) -> Reading[None]:
+        if opener in _COMMENT_ENDS:
+            self.repairs.add("comment")
+            if end := (yield from self.source.until(_COMMENT_ENDS[opener])):
+                self.source.pos += len(end[0])
 
-    def _array(self, opener: str, depth: int) -> Reading[list[Any]]:
-        items: list[Any] = []
-        while (yield from self._has_item("]" if opener == "[" else ")", first=not items)):
-            items.append((yield from self.value(depth)))
-        if opener == "(":
-            if len(items) == 1:  # Perhaps a tuple, perhaps mere parentheses.
-                raise Unreadable
-            self.repairs.add("python_literal")
-        return items
-
-    def _has_item(self, closer: str, first: bool) -> Reading[bool]:
-        """Move to the next item, or past `closer`."""
-        end_of_last = self.source.pos
-        char = yield from self._next()
-        if not first and char in (",", "，"):
-            yield from self._expect(",，")
-            char = yield from self._next()
-            if char == closer:
-                self.repairs.add("trailing_comma")
-        elif not first and char != closer:
-            # `"a"b` is a stray quote, and `1 -2` a sum.
-            if self.source.pos == end_of_last or char == "-" or closer == ")":
-                raise Unreadable
-            self.repairs.add("missing_comma")
-        self.source.pos += char == closer
-        return char != closer
-
-    def _key(self) -> Reading[str]:
-        if (yield from self.source.peek(_OPENING_QUOTE)):
-            return (yield from self._string())
-        self.repairs.add("unquoted_key")
-        return (yield from self._word()).replace("\\_", "_")
-
-    def _string(self, sink: Sink | None = None) -> Reading[str]:
-        source = self.source
-        opener = yield from source.accept(_OPENING_QUOTE)
-        start = source.pos
+    def _string(self, opener: str, sink: Sink | None) -> Reading[str]:
+        source, start, has_inner = self.source, self.source.pos, False
         while found := (yield from source.until(_STRING_STOPS[opener], sink)):
-            source.pos += len(found[0])
-            if found[0][0] != "\\":
-                if opener != '"':
-                    self.repairs.add("quotes")
-                return self._unescape(source.slice(start, source.pos - len(found[0])), opener)
-            if sink and found[0] in _SIMPLE_ESCAPES:
-                sink(_SIMPLE_ESCAPES[found[0]])
+            stop = found[0]
+            if stop[0] == "\\":
+                source.pos += 2
+                if sink and stop in _SIMPLE_ESCAPES:
+                    sink(_SIMPLE_ESCAPES[stop])
+                else:
+                    sink = None
+            elif opener in _INNER_QUOTE and (yield from source.accept(_INNER_QUOTE[opener])):
+                has_inner, sink = True, None
+                self.repairs.add("inner_quote")
             else:
-                sink = None
+                written = source.slice(start, source.pos)
+                source.pos += len(stop)
+                if has_inner and not (yield from source.peek(_ITEM_END)):
+                    break
+                return written if opener in RAW_QUOTES else self._unescape(written, opener)
         raise Unreadable
 
     def _unescape(self, written: str, opener: str) -> str:
+        if opener != '"':
+            self.repairs.add("quotes")
         if re.search(r"[\x00-\x1f]", written):
             self.repairs.add("raw_line_break")
         if "\\" not in written:
             return written
         as_json = re.sub(r'\\.|"', lambda found: _AS_JSON.get(found[0], found[0]), written)
-        if opener == '"' and as_json != written:
+        if opener == '"' and len(as_json) < len(written):
             self.repairs.add("escape")
         try:
             return str(json.loads(f'"{as_json}"', strict=False))
@@ -156,44 +216,23 @@ class ValueReader:
             self.repairs.add("escape")
             return written
 
-    def _word(self) -> Reading[str]:
-        start = self.source.pos
-        if not (yield from self.source.until(_WORD_END)) or self.source.pos == start:
-            raise Unreadable
-        return self.source.slice(start, self.source.pos)
-
     def _scalar(self, word: str) -> bool | int | float | None:
-        if word in _CONSTANTS:
-            if not word.islower():
-                self.repairs.add("python_literal")
-            return _CONSTANTS[word]
-        number = _NUMBER.fullmatch(word) if len(word) <= _LONGEST_NUMBER else None
-        if number and not number.lastindex:
-            return int(word)
-        if number and math.isfinite(float(word)):
-            return float(word)
-        raise Unreadable
-
-    def _expect(self, chars: str) -> Reading[None]:
-        char = yield from self._next()
-        if not char or char not in chars:
+        if number := len(word) <= _LONGEST_NUMBER and _NUMBER.fullmatch(word):
+            if not number.lastindex:
+                return int(word)
+            if math.isfinite(float(word)):
+                return float(word)
+        if word not in _CONSTANTS:
             raise Unreadable
-        if not char.isascii():
-            self.repairs.add("wide_punctuation")
-        self.source.pos += 1
-
-    def _next(self) -> Reading[str]:
-        """Move to the next character that is neither space nor comment."""
-        source = self.source
-        while (char := (yield from source.skip_space())) in ("#", "/"):
-            if not (opener := (yield from source.accept(_COMMENT))):
-                break
-            self.repairs.add("comment")
-            if end := (yield from source.until(_BLOCK_END if opener == "/*" else _LINE_END)):
-                source.pos += len(end[0])
-        return char
+        if not word.islower():
+            self.repairs.add("python_literal")
+        return _CONSTANTS[word]
 
 
-def _put(members: dict[str, Any], key: str, value: Any) -> None:
-    if members.setdefault(key, value) != value:  # Two values for one key are two meanings.
+def decoded(text: str) -> tuple[Any, set[str]]:
+    """The value that is all of `text`, and the repairs that it needed."""
+    reader = ValueReader(Source(text, closed=True))
+    value = finish(reader.value())
+    if finish(reader.source.skip_space()):
         raise Unreadable
+    return value, reader.repairs

@@ -1,25 +1,33 @@
-"""Keeps outside text from passing for a label or a control token, by putting a backslash into it."""
+"""Keeps outside text from passing for a label, a call or a control token, by putting a backslash into it."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 import regex
 
 from ..parser import LABELS
+from ..parser.families import ARGUMENTS, BARE, MARKUP, NAME
+from ..parser.source import Cue
 
-_CONTROL = regex.compile(
-    r"""
-      < (?= [|｜][^\s<>]{1,60}[|｜]>
-          | /? (?: s | think | tool_call | tool_response | (?:start|end)_of_turn | bos | eos ) >
-          | </?SYS>> )
-    | \[ (?= /? (?: INST | SYSTEM_PROMPT | TOOL_CALLS | TOOL_RESULTS | AVAILABLE_TOOLS | 完成 ) \] )
-    """,
-    regex.VERBOSE | regex.IGNORECASE,
+# Besides what the parser reads, the tokens that only a prompt holds.
+_PROMPT_TOKENS = (
+    r"<[|｜][^\s<>]{1,60}[|｜]>|<\|[a-z_]{3,40}>|<[a-z_]{3,40}\|>|</?(?:s|tool_response|bos|escape)>|<</?SYS>>"
+    r"|\[/?(?:INST|SYSTEM_PROMPT|TOOL_RESULTS|AVAILABLE_TOOLS|完成)\]"
 )
+_CONTROL = Cue(rf"(?=[<\[]|```tool|{BARE})(?=(?i:{_PROMPT_TOKENS}|{MARKUP})).")
+# In a JSON string, a model that copies `<\think>` writes a tab.
+_ESCAPES = {"\\": "", "\t": "t", "\r": "r", "\f": "f", "\b": "b"}
+_PERHAPS_OURS = re.compile(r"([<\[`acft])(\\|(?<=<)[\t\r\f\b])(?=(.{0,200}))", re.DOTALL)
 
 
 def defuse_controls(text: str) -> str:
-    return _CONTROL.sub(r"\g<0>\\", text) if "<" in text or "[" in text else text
+    return _CONTROL.whole.sub(r"\g<0>\\", text)
+
+
+def _restored(found: re.Match[str]) -> str:
+    start = found[1] + _ESCAPES[found[2]]
+    return start if _CONTROL.whole.match(start + found[3].replace("\\", "")) else found[0]
 
 
 class Defuser:
@@ -27,18 +35,24 @@ class Defuser:
 
     def __init__(self, own_labels: Iterable[str]) -> None:
         words = "|".join(r"[ _]?".join(map(regex.escape, word.split())) for word in {*LABELS, *own_labels})
+        label = (
+            rf"""(?<![a-z])(?:{words})[ \t]{{0,8}}\d{{0,4}}[*_`]{{0,3}}[ \t]{{0,8}}|action_input["']"""
+            r"""|name["']: ?["'][\w.-]{1,100}["'],\s{0,32}["'](?:arguments|parameters)["']"""
+        )
+        call = rf"(?<![\w\])]|[=(,] ?)\[\s{{0,16}}{NAME}"  # After those characters it is a list in code.
         # Looking back from each colon is quicker than trying each label at each letter.
-        label = rf"""(?<![a-z])(?:{words})[ \t]{{0,8}}\d{{0,4}}[*_`]{{0,3}}[ \t]{{0,8}}|action_input["']"""
-        self._colon = regex.compile(rf"[:：](?<=(?:{label}).)", regex.IGNORECASE)
-        self._backslash = regex.compile(rf"\\(?<=(?:{label}).)(?=[:：])", regex.IGNORECASE)
+        self._sign = regex.compile(rf"[:：](?<=(?:{label}).)|\((?<={call}.)(?<=(?={ARGUMENTS}).)", regex.IGNORECASE)
+        self._backslash = regex.compile(
+            rf"\\(?:(?=[:：])(?<=(?:{label}).)|(?={ARGUMENTS})(?<={call}.))", regex.IGNORECASE
+        )
 
     def defuse(self, text: str) -> str:
-        return self._colon.sub(r"\\\g<0>", defuse_controls(text))
+        return self._sign.sub(r"\\\g<0>", defuse_controls(text))
 
     def restore(self, value: Any) -> Any:
         """Takes our backslash out of what a model copied, so that it reaches no tool and no answer."""
         if isinstance(value, str):
-            return self._backslash.sub("", value) if "\\" in value else value
+            return _PERHAPS_OURS.sub(_restored, self._backslash.sub("", value))
         if isinstance(value, dict):
             return {key: self.restore(item) for key, item in value.items()}
         return [self.restore(item) for item in value] if isinstance(value, list) else value

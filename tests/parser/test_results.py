@@ -35,6 +35,10 @@ NEEDS = {
     "doubled_braces": INPUT + '{{"a": 1}}',
     "raw_line_break": INPUT + '["a\nb"]',
     "escape": INPUT + '["a\\_b"]',
+    "inner_quote": INPUT + '["the "best" one"]',
+    "quoted_object": INPUT + """'{"a": 1}'""",
+    "closing_tag": "<function=search><parameter=q>x</function>",
+    "dropped_call": '{"tool_calls": [{"name": "search"}, {"name": "search"}]}',
     "encoded_arguments": '{"name": "search", "arguments": "{}"}',
 }
 

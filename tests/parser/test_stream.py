@@ -18,11 +18,11 @@ INPUT = "Action: search\nAction Input: "
         INPUT + '```json\n{"a": 1}\n```',
         INPUT + "```sql\nSELECT 1\n```\n",
         "Action: search\nObservation:",
-        "Action: search[a [b]]",
+        "Action: search[a [b]]\n",
         'Action: search["a"]',
         'Action: search("a")',
         "Action: search(a=1)",
-        "Action: Finish[4]",
+        "Action: Finish[4]\n",
         'Action:\n```json\n{"action": "search", "action_input": "x"}',
         '{"action": "Final Answer", "action_input": "4"}',
         '<tool_call>{"name": "search", "arguments": {}}',
@@ -30,6 +30,10 @@ INPUT = "Action: search\nAction Input: "
         "行动：search\n行动输入：x\n观察：",
         "Final Answer: 4\nQuestion: and now?\nThought:",
         "Action: unknown\n",
+        "Final Answer: 4\n\nTools you can use:\n- search: Finds.\n\nQuestion: and now?\nThought:",
+        "<tool_call>\n<function=search>\n<parameter=q>\nx\n</parameter>\n</function>",
+        '[TOOL_CALLS]search[ARGS]{"q": "x"}',
+        "Answer: 4<|return|>",
     ],
 )
 def test_feed_returns_at_the_character_that_completes_the_step(step):
@@ -44,14 +48,14 @@ def test_feed_returns_at_the_character_that_completes_the_step(step):
 def test_strict_waits_because_more_text_would_need_a_repair():
     stream = StreamParser(strict=True)
     assert stream.feed("Action: search[x]\n") is None
-    assert stream.feed("more").code == "needs_repair"
+    assert stream.feed("more text").code == "needs_repair"
 
 
 def test_a_lone_closing_tag_takes_a_result_back():
     stream = StreamParser()
-    assert stream.feed("Action: search[x]").input == "x"
+    assert stream.feed("Action: search[x]\n").input == "x"
     assert stream.feed("\n</think>\n") is None
-    assert stream.feed("Action: search[y]").input == "y"
+    assert stream.feed("Action: search[y]\n").input == "y"
 
 
 @pytest.mark.parametrize(
