@@ -63,9 +63,10 @@ def compare(
     judge = Judge(function, tools)
     for task in task_list:
         judge.check(task)
-    template_list, model_list = _templates(templates), _models(model if models is None else models)
+    model_list = _models(model if models is None else models)
     for each in model_list:
-        Agent(each, tools, template=template_list[0], **agent_keywords)  # reports a bad keyword before any run
+        Agent(each, tools, **agent_keywords)  # reports a bad keyword before any run
+    template_list = _templates(templates, model_list)
 
     folder = None if out is None else Path(out)
     with open_store(folder) as store:
@@ -89,13 +90,25 @@ def compare(
     return comparison
 
 
-def _templates(given: Any) -> list[Template]:
+def _templates(given: Any, models: list[Model]) -> list[Template]:
     given = [given] if isinstance(given, str | PathLike | Template) else list(given or ())
-    templates = [load_template(each) for each in given or sorted(template_names(), key=lambda name: name != "classic")]
+    templates = [load_template(each) for each in given or _shipped_templates(models)]
     for number, template in enumerate(templates):
         if any((other.path, other.digest) == (template.path, template.digest) for other in templates[:number]):
             raise ValueError(f"The template {template.name} is given twice. To compare it with itself, copy its file.")
+        if unfit := [
+            model.name for model in models if template.dialect == "native" and not model.abilities().own_tools
+        ]:
+            raise ValueError(
+                f"{unfit[0]} has no tool format of its own that we can see, so it can't use {template.name}."
+            )
     return templates
+
+
+def _shipped_templates(models: list[Model]) -> list[str]:
+    """Those that all the models can use, and first the one that an agent would take by default."""
+    first = ["native", "classic"] if all(model.abilities().own_tools for model in models) else ["classic"]
+    return [*first, *(name for name in template_names() if name not in ("native", "classic"))]
 
 
 def _models(given: Any) -> list[Model]:

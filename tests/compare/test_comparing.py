@@ -6,7 +6,7 @@ import pytest
 from compare_helpers import HINT, Recording, needs_a_hint, number_asked, numbered_tasks, two_templates
 
 from react_engine.compare import compare
-from react_engine.models import Chunk, DeadlinePassed, ModelError, Retry
+from react_engine.models import Abilities, Chunk, DeadlinePassed, ModelError, Retry
 from react_engine.prompting import template_names
 from react_engine.tools import load_tools
 
@@ -77,7 +77,17 @@ def test_too_few_groups_still_name_the_leader(templates, tmp_path):
 
 def test_no_templates_means_all():
     found = compare(numbered_tasks(1), model=needs_a_hint)
-    assert sorted(each.name for each in found.templates) == template_names() and found.baseline == "classic"
+    assert {each.name for each in found.templates} == {*template_names()} - {"native"} and found.baseline == "classic"
+
+
+def test_a_models_own_format_is_its_baseline():
+    class Trained(Recording):
+        def abilities(self):
+            return Abilities(own_tools=True)
+
+    found = compare(numbered_tasks(1), model=Trained(lambda prompt: "0"))
+    assert len(found.templates) == len(template_names()) and found.baseline == "native"
+    assert found.templates[0].solved == 1
 
 
 def test_files_with_one_stem_stay_apart(tmp_path):
@@ -93,6 +103,7 @@ def test_files_with_one_stem_stay_apart(tmp_path):
     "keywords, message",
     [
         ({"templates": ["classic", "classic"]}, "classic is given twice"),
+        ({"templates": ["classic", "native"]}, "recording has no tool format of its own"),
         ({"repeats": 0}, "repeats must be 1 or more"),
         ({"fallbacks": [needs_a_hint]}, "no fallbacks"),
         ({"scorer": "number"}, "task #1.*not one number"),

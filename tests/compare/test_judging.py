@@ -49,6 +49,7 @@ FROZEN, OTHER = call("scale", service="checkout", replicas=6), call("scale", ser
         ({"answer": 5}, [READ, SCALE, "5"], "right"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [READ, SCALE, "6"], "right"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [call("scale", service="auth"), SCALE, "6"], "right"),
+        ({"answer": 6, "calls": [wanted(replicas=6)]}, [SCALE, SCALE, "6"], "right"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [SCALE, OTHER, "6"], "wrong"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [READ, "It runs 6 now."], "wrong"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [SCALE, "2"], "wrong"),
@@ -147,6 +148,16 @@ def bfcl(request, tmp_path):
 def test_a_bfcl_entry_brings_its_tools_and_accepted_values(bfcl, reply, outcome):
     task = bfcl(ACCEPTED)
     assert task.instructions == "Be kind." and mark(task, reply, tools=()) == outcome
+
+
+def test_a_bfcl_entry_with_several_calls_takes_them_in_any_order(bfcl):
+    task, blob = (
+        bfcl(ACCEPTED, {"band": ["Abba"]}),
+        '<tool_call>{"name": "radio.play", "arguments": {"band": "%s"}}</tool_call>',
+    )
+    replies = [blob % "Abba" + blob % "Maroon 5", blob % "Abba"]
+    found = [compare([task], "tagged", scripted(reply), parallel_calls=True).templates[0] for reply in replies]
+    assert [(each.solved, each.wrong) for each in found] == [(1, 0), (0, 1)]
 
 
 def test_a_bfcl_entry_that_wants_no_call(bfcl):

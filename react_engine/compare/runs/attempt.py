@@ -61,16 +61,15 @@ def attempt(task: Task, keywords: Mapping[str, Any], stored: Mapping[str, str], 
     notes = _Notes(keywords.get("max_observation_chars", Settings.max_observation_chars))
     failure = "The run was stopped."
     try:
-        with closing(agent.stream(task.question)) as events:
-            while not stopping.is_set():
-                if not isinstance(event := next(events), End):
-                    notes.take(event)
-                    continue
-                result = event.result
-                if result.status.endswith("_timeout") and (notes.retried or (model.silent and "step" in result.status)):
-                    model.forget_late()
-                    raise ModelError("The time ran out while the server was silent or failing.")
-                return Ran(notes.attempt(result, seed, model.seconds_saved), result, model.recorded, model.calls)
+        with closing(agent.stream(task.question, cancelled=stopping.is_set)) as events:
+            for event in events:
+                notes.take(event)
+                if isinstance(event, End):
+                    result, stalled = event.result, model.silent and event.result.status == "step_timeout"
+                    if stalled or (notes.retried and result.status in ("step_timeout", "run_timeout")):
+                        model.forget_late()
+                        raise ModelError("The time ran out while the server was silent or failing.")
+                    return Ran(notes.attempt(result, seed, model.seconds_saved), result, model.recorded, model.calls)
     except ModelError as error:
         failure = str(error)
     failed = Attempt(SERVER_FAILURE, failure=failure, seed=seed, transcript=notes.lines)
@@ -103,8 +102,8 @@ class _Notes:
                 self.lines.append(("correction", f"{code.replace('_', ' ')} ({means})", ""))
             case Observed(step=step):
                 self._steps_acted_on = len(self._forms)
-                if step.outcome and not step.ok:
-                    self._errors[f"tool_{step.outcome.kind}"] += 1
+                if not step.ok:
+                    self._errors[f"tool_{step.kind}"] += 1
                 hidden = len(step.observation) - self._observation_size
                 remark = f"{hidden:,} more characters" if hidden > 0 else ""
                 self.lines.append(
@@ -113,6 +112,8 @@ class _Notes:
             case Notice(kind=kind, message=message):
                 self.retried |= kind == "retry"
                 self.lines.append(("note", message, ""))
+            case End(result=result):
+                self.lines += [("note", doubt, "doubt") for doubt in result.doubts]
 
     def _completed(self, event: Completed) -> None:
         read, unreadable = event.read, isinstance(event.read, FormatError)
@@ -140,7 +141,7 @@ class _Notes:
             estimated=result.usage.estimated,
             seconds=result.seconds + seconds_saved,
             cost=result.usage.cost,
-            confidence=getattr(result, "confidence", None),
+            confidence=result.confidence,
             forms=dict(Counter(forms)),
             errors=dict(self._errors),
             redraws=self._redraws,

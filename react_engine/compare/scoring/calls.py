@@ -68,12 +68,12 @@ def compare_calls(task: Task, result: Result, tools: Mapping[str, Tool]) -> tupl
 
 
 def made_calls(result: Result, tools: Mapping[str, Tool]) -> list[MadeCall]:
-    """Those that ran, were refused or wait for the caller. One that was held back as a repeat is not among them."""
-    steps = (*result.discarded, *result.steps)
-    calls = [(step.tool, step.input, step.ok) for step in steps if step.to_dict()["outcome"] != "repeat"]
+    """Those that ran, failed or were refused. A call to a tool with no function counts once it is handed over."""
+    steps = (step for step in result.steps if step.kind not in ("repeat", "doubted") and tools[step.tool].function)
+    calls = [(step.tool, step.input, step.ok) for step in steps]
     if result.pending:
         calls += [(call.tool, call.input, result.status == "tool_call") for call in result.pending.calls]
-    return [MadeCall(tools[name], _bound(tools[name], input), ok) for name, input, ok in calls if name in tools]
+    return [MadeCall(tools[name], _bound(tools[name], input), ok) for name, input, ok in calls]
 
 
 def _bound(tool: Tool, input: Any) -> dict[str, Any] | None:

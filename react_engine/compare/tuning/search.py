@@ -4,7 +4,7 @@ import os
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,7 +53,7 @@ def tune(
     tools: Iterable[Any] = (),
     *,
     out: str | PathLike[str],
-    template: str | PathLike[str] | Template | None = "classic",
+    template: str | PathLike[str] | Template | None = None,
     teacher: ModelSpec | None = None,
     held_out: Tasks | None = None,
     scorer: str | Scorer | None = None,
@@ -74,11 +74,12 @@ def tune(
         raise ValueError("samples, candidates, max_examples and workers must each be 1 or more.")
     (given, own_scorer), tools = read_tasks(tasks, group_by), as_tools(tools)
     judge = Judge(get_scorer(scorer or own_scorer), tools)
-    bench = Bench(load_template(template or "classic"), tools, judge, Path(out), workers, agent_keywords)
+    student, teaching = load_models([model, teacher]) if teacher else 2 * load_models([model])
+    base = load_template(template or ("native" if student.abilities().own_tools else "classic"))
+    bench = Bench(base, tools, judge, Path(out), workers, agent_keywords)
     shuffler = random.Random(agent_keywords.get("seed") or 0)
     searched, tests = _split(given, shuffler) if held_out is None else _apart(given, read_tasks(held_out, group_by)[0])
     _check(bench, [*searched, *tests])
-    student, teaching = load_models([model, teacher]) if teacher else 2 * load_models([model])
 
     examples = _demonstrations(bench, teaching, searched, samples, max_examples, progress)
     if not examples:
@@ -133,6 +134,8 @@ def _demonstrations(
     bench: Bench, model: Model, tasks: Sequence[Task], samples: int, max_examples: int, progress: _Say
 ) -> list[Exchange]:
     """The first try is greedy. The later ones sample, and every other one is shown the examples found so far."""
+    if bench.base.dialect == "native" and not model.abilities().own_tools:  # a teacher of another kind
+        bench = replace(bench, base=load_template("classic"))
     names = {tool.name for tools in (bench.tools, *(each.tools for each in bench.base.examples)) for tool in tools}
     found: dict[Task, Exchange] = {}
     for number in range(samples):

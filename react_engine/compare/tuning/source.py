@@ -23,6 +23,8 @@ def template_source(base: Template, examples: Sequence[Exchange], thoughts: bool
         if example.tools:
             tools = [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in example.tools]
             lines.append(f'        "tools": {_literal(tools)},')
+        if example.only_for:
+            lines.append(f'        "only_for": {_literal(sorted(example.only_for))},')
         lines.append('        "steps": [')
         for step in example.steps:
             thought = {"thought": step.thought} if thoughts and step.thought else {}
