@@ -57,7 +57,7 @@ def _check_use(column: Column, use: exp.Expr) -> None:
     name, sample = column.name, column.sample
     is_compared = isinstance(use, _RANGES + _MATCHES)
     operands = [each for each in use.iter_expressions() if is_compared and not each.find(exp.Column)]
-    texts = [each.name for each in operands if each.is_string]
+    texts = [each.name for each in operands if each.is_string and (each.name or not isinstance(use, exp.NEQ))]
     if column.kind == "number":
         if not isinstance(use, exp.Like) and (odd := [text for text in texts if not re.fullmatch(r"-?[\d.]+", text)]):
             raise ValueError(f"{name} holds numbers: write {odd[0]!r} as a plain number, with no unit or separators")

@@ -133,8 +133,12 @@ class _Table:
 
 
 def _spelled(name: str) -> str:
-    """The name, in quotes if it is one of SQL's own words."""
-    with closing(sqlite3.connect(":memory:")) as scratch, suppress(sqlite3.Error):
+    """The name, in quotes if it is a keyword to SQLite, or to the parser that checks queries."""
+    from sqlglot import parse_one
+    from sqlglot.errors import SqlglotError
+
+    with closing(sqlite3.connect(":memory:")) as scratch, suppress(sqlite3.Error, SqlglotError):
+        parse_one(f"SELECT {name}, SUM({name}) FROM t", dialect="sqlite")
         if scratch.execute(f"SELECT {name} FROM (SELECT 7 AS `{name}`)").fetchone() == (7,):
             return name
     return f'"{name}"'

@@ -187,7 +187,7 @@ def test_a_query_that_sqlite_would_get_wrong_is_refused(table, sql, message):
         "placed >= '2030-02-01'",
         "date(placed) = '2030-02-01'",
         "placed LIKE '2030-02%'",
-        "price > '6'",
+        "price > '6' AND placed != ''",
         "code > 'A-01'",
     ],
 )
@@ -281,6 +281,11 @@ def test_a_sheet_of_a_workbook(tmp_path):
     with pytest.raises(ValueError, match=r"name one, as in b\.xlsx#Sheet"):
         query_table(tmp_path / "b.xlsx")
     assert query_table(tmp_path / "b.xlsx#Q1 Sales")("SELECT SUM(n) FROM q1_sales") == "3.234"
+
+
+def test_a_keyword_is_described_in_quotes(table):
+    query = table("like,n\n5,7\n")
+    assert '"like" (number)' in query.description and query('SELECT SUM("like") FROM my_plants') == "5"
 
 
 def test_nothing_can_be_changed(table, tmp_path):
