@@ -1,4 +1,4 @@
-"""LangChain's ReAct agent on a function from prompt to text: as shipped, and with what an expert would mend."""
+"""LangChain's ReAct agent on a function from prompt to text, as shipped."""
 
 from langchain_classic.agents import AgentExecutor, create_react_agent
 from langchain_classic.agents.mrkl import prompt as shipped
@@ -7,26 +7,20 @@ from langchain_core.prompts import PromptTemplate
 from langchain_core.tools import Tool
 
 
-def langchain_agent(complete, functions, max_steps, examples=""):
-    """`complete(prompt, stop)` gives text. With `examples`, the last space and the stop words are mended too."""
+def langchain_agent(complete, functions, max_steps):
+    """`complete(prompt, stop)` gives text."""
 
     class Completer(LLM):
         _llm_type = "function"
 
         def _call(self, prompt, stop=None, run_manager=None, **_):
-            return complete(prompt.rstrip(" "), [*stop, "\nQuestion"]) if examples else complete(prompt, stop)
+            return complete(prompt, stop)
 
-    ending = shipped.SUFFIX.replace("Question:", f"{examples}Question:")
-    prompt = PromptTemplate.from_template("\n\n".join([shipped.PREFIX, "{tools}", shipped.FORMAT_INSTRUCTIONS, ending]))
+    parts = [shipped.PREFIX, "{tools}", shipped.FORMAT_INSTRUCTIONS, shipped.SUFFIX]
+    prompt = PromptTemplate.from_template("\n\n".join(parts))
     tools = [Tool(function.__name__, _with_errors_as_text(function), function.__doc__) for function in functions]
     agent = create_react_agent(Completer(), tools, prompt)
-    executor = AgentExecutor(agent=agent, tools=tools, max_iterations=max_steps, handle_parsing_errors=True)
-
-    def answer(question):
-        output = executor.invoke({"input": question})["output"]
-        return None if output.startswith("Agent stopped") else output
-
-    return answer
+    return AgentExecutor(agent=agent, tools=tools, max_iterations=max_steps, handle_parsing_errors=True)
 
 
 def _with_errors_as_text(function):
