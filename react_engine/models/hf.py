@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 class HuggingFaceModel(Model):
     def __init__(self, source: str, options: ModelOptions) -> None:
         if missing := [package for package in ("torch", "transformers", "llguidance") if not find_spec(package)]:
-            raise ValueError(f'hf: needs {", ".join(missing)}: run pip install ".[local]" in the checkout')
+            raise ValueError(
+                f'hf: needs {", ".join(missing)}: run pip install ".[local]" in the checkout. '
+                'The lighter ".[gguf]" runs the default model too, as gguf:'
+            )
         self.name = f"hf:{source}"
         self._source = source
         self._options = options

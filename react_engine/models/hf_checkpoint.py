@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from .chat_template import ChatTemplate
 from .framing import NAMED, ChatFormat, learn_format
 from .options import ModelOptions
 from .reasoning import awaited_closing
+from .weights import revision
 
 _loading = threading.Lock()  # transformers changes process-wide state while it loads
 
@@ -46,7 +46,7 @@ def load_checkpoint(source: str, options: ModelOptions) -> Checkpoint:
         if not (folder / "config.json").is_file():
             raise ModelError(f"the folder {source} holds no transformers model: it has no config.json")
     elif source.lower().endswith(".gguf"):
-        raise ModelError(f"hf: can't read the GGUF file {source}: serve it with llama.cpp, and use llamacpp:")
+        raise ModelError(f"hf: can't read the GGUF file {source}: use gguf:{source}")
     elif source.startswith((".", "/", "~")) or source.count("/") > 1:
         raise ModelError(f"there is no model folder at {source}")
     try:
@@ -129,8 +129,7 @@ def _revision(source: str) -> str:
     """The commit of a repository, or a digest of the sizes and dates of a folder's files."""
     if not Path(source).is_dir():
         return Path(transformers.utils.cached_file(source, "config.json", local_files_only=True)).parent.name
-    files = [(file.name, file.stat()) for file in sorted(Path(source).iterdir()) if file.is_file()]
-    return sha256(repr([(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]).encode()).hexdigest()[:16]
+    return revision(Path(source))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """From what the user typed to a back end."""
 
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 
 from .base import Model
 from .function import FunctionModel
@@ -8,8 +9,8 @@ from .options import ModelOptions
 
 ModelSpec = str | Callable[[str], str | Iterable[str]] | Model
 
-DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
-_FORMS = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME"
+DEFAULT_MODEL = f"{'gguf' if find_spec('xllamacpp') else 'hf'}:ibm-granite/granite-4.0-350m"
+_FORMS = "gguf:FILE_OR_REPO, hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME"
 
 
 def load_model(
@@ -58,15 +59,19 @@ def load_model(
         raise ValueError(f"a server's address goes in base_url (--base-url); the model is one of {_FORMS}")
     kind, _, name = spec.partition(":")
     kind, name = kind.strip().lower(), name.strip()
-    if kind in ("hf", "ollama", "openai", "openai-chat") and not name:
+    if kind in ("gguf", "hf", "ollama", "openai", "openai-chat") and not name:
         raise ValueError(f"{kind}: needs the model's name after the colon")
+    if kind in ("gguf", "hf") and base_url:
+        raise ValueError(f"{kind}: runs in this process and takes no base URL: name the server's kind, as in llamacpp:")
 
-    # Imported on use, so that a model in this process doesn't wait for `requests`.
+    # Imported on use, to keep the start short.
+    if kind == "gguf":
+        from .gguf import GgufModel
+
+        return GgufModel(name, options)
     if kind == "hf":
         from .hf import HuggingFaceModel
 
-        if base_url:
-            raise ValueError("hf: runs in this process and takes no base URL: name the server's kind, as in llamacpp:")
         return HuggingFaceModel(name, options)
     if kind == "llamacpp":
         from .llamacpp import LlamaCppModel
@@ -88,9 +93,12 @@ def load_models(specs: Iterable[ModelSpec]) -> list[Model]:
     models = [load_model(spec) for spec in specs]
     if len(models) < 2:
         return models
+    from .gguf import GgufModel
     from .remote import RemoteModel
 
-    servers = [model.endpoint for model in models if isinstance(model, RemoteModel)]
+    servers = [
+        model.endpoint for model in models if isinstance(model, RemoteModel) and not isinstance(model, GgufModel)
+    ]
     first = next((server.origin for server in servers if not server.has_own_provider_key), None)
     return [
         model.without_general_key() if isinstance(model, RemoteModel) and model.endpoint.origin != first else model

@@ -13,7 +13,7 @@ from react_engine.models import DeadlinePassed, ModelError, load_model
 @pytest.mark.parametrize(
     ("spec", "options", "message"),
     [
-        ("gpt-4", {}, "unknown model 'gpt-4': use hf:"),
+        ("gpt-4", {}, "unknown model 'gpt-4': use gguf:"),
         ("", {}, "unknown model"),
         (7, {}, "not int"),
         ("ollama:", {}, "needs the model's name"),
@@ -39,7 +39,7 @@ def test_bad_spec_or_option_is_refused_at_once(spec, options, message):
 def test_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "llguidance", None)
     with pytest.raises(ValueError, match=r'llguidance: run pip install "\.\[local\]"'):
-        load_model()
+        load_model("hf:any")
 
 
 def test_making_a_local_model_imports_no_torch():

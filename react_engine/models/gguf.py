@@ -1,0 +1,91 @@
+"""llama.cpp's server as a library in this process, spoken to as any other llama.cpp server is."""
+
+import os
+import secrets
+import threading
+from collections.abc import Generator
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from .base import Chunk, Model, ModelError, Request, Retry
+from .endpoint import find_endpoint
+from .gguf_files import find_gguf
+from .llamacpp import LlamaCppModel
+from .options import ModelOptions
+from .remote import Server
+from .weights import revision
+
+_USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
+_SLOTS = 4  # they share one context's worth of cache
+_IDLE_CACHE_MIB = 1024  # for the prompts of conversations that have no slot just now
+
+
+class GgufModel(LlamaCppModel):
+    def __init__(self, source: str, options: ModelOptions) -> None:
+        if not find_spec("xllamacpp"):
+            raise ValueError('gguf: needs xllamacpp: run pip install ".[gguf]" in the checkout')
+        self._key = secrets.token_urlsafe(32)
+        # The port is known once it has started. Reading a long prompt is silence, and no fault.
+        super().__init__("", "127.0.0.1", self._key, replace(options, timeout=options.total_timeout))
+        self.name = f"gguf:{source}"
+        self._source = source
+        self._library: Any = None
+        self._weights = ""
+        self._starting = threading.Lock()
+
+    def __reduce__(self) -> tuple[type[Model], tuple[str, ModelOptions]]:
+        return type(self), (self._source, self._options)  # another process loads the weights for itself
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    def identity(self) -> dict[str, Any]:
+        return {**super().identity(), "weights": self._weights}
+
+    def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
+        self._start()
+        yield from super().stream(request)
+
+    def _meeting(self, deadline: float | None) -> Generator[Retry, None, Server]:
+        self._start()
+        return super()._meeting(deadline)
+
+    def _start(self) -> None:
+        with self._starting:
+            if self._library is None:
+                path = find_gguf(self._source)
+                library = _serve(path, self._key, self._options.context_size or _USUAL_CONTEXT)
+                self._client = self._client.at(find_endpoint(library.listening_address, self._key))
+                self._library, self._weights = library, revision(path)
+
+
+def _serve(path: Path, key: str, context_size: int) -> Any:
+    """The server runs until it is garbage collected."""
+    # OpenMP's threads spin while they wait for each other, which is ten times slower once a core is busy.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]
+    params.n_ctx, params.n_parallel, params.kv_unified = context_size, _SLOTS, True
+    params.cache_ram_mib = _IDLE_CACHE_MIB
+    params.ui = params.endpoint_slots = params.warmup = False
+    params.fit_params = any(
+        device["type"] != xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
+        for device in xllamacpp.get_device_info()
+    )
+    params.verbosity = 0
+    if threads := os.environ.get("LLAMA_ARG_THREADS", "").strip():
+        if not threads.isdecimal():
+            raise ModelError(f"LLAMA_ARG_THREADS must be a number of threads, not {threads!r}")
+        params.cpuparams.n_threads = params.cpuparams_batch.n_threads = int(threads)
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise ModelError(
+            f"llama.cpp can't load {path}: the file is damaged, needs more memory than is free, "
+            "or holds a kind of model that needs a newer xllamacpp"
+        ) from error

@@ -1,0 +1,125 @@
+"""Converting a transformers model's safetensors to an 8-bit GGUF file, without PyTorch."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+
+from .base import ModelError
+from .gguf_vocabulary import add_vocabulary
+
+Config = dict[str, Any]
+
+_ARCHITECTURES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "granite": gguf.MODEL_ARCH.GRANITE,
+    "granitemoehybrid": gguf.MODEL_ARCH.GRANITE,  # those with neither experts nor Mamba layers
+    "olmo2": gguf.MODEL_ARCH.OLMO2,
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "qwen3": gguf.MODEL_ARCH.QWEN3,
+}
+_INTERLEAVED = (gguf.MODEL_ARCH.LLAMA, gguf.MODEL_ARCH.GRANITE)  # llama.cpp rotates neighbours in these, not halves
+_Q8_0 = gguf.GGMLQuantizationType.Q8_0
+
+
+def read_config(folder: Path) -> Config:
+    """With the defaults filled in. Raises ModelError for a model that the conversion would get wrong."""
+    config = json.loads((folder / "config.json").read_bytes())
+    rope = {
+        "rope_theta": config.get("rope_theta", 10000.0),
+        **(config.get("rope_parameters") or config.get("rope_scaling") or {}),
+    }
+    rope.setdefault("rope_type", rope.get("type", "default"))
+    obstacles = {
+        f"the architecture {config.get('model_type')}": config.get("model_type") not in _ARCHITECTURES,
+        "experts": config.get("num_local_experts"),
+        "layers other than full attention": set(config.get("layer_types") or ()) - {"attention", "full_attention"},
+        "a sliding window": config.get("use_sliding_window"),
+        "its kind of positions": rope["rope_type"] not in ("default", "llama3")
+        or config.get("position_embedding_type", "rope") != "rope",
+        "its activation": config.get("hidden_act", "silu") != "silu",
+        "quantised weights": config.get("quantization_config"),
+    }
+    if found := next((name for name, present in obstacles.items() if present), None):
+        raise ModelError(f"the converter doesn't handle {found}: name a GGUF file of this model, or use hf:")
+    heads = config["num_attention_heads"]
+    defaults = {"num_key_value_heads": heads, "head_dim": config["hidden_size"] // heads}
+    return defaults | {name: value for name, value in config.items() if value is not None} | {"rope": rope}
+
+
+def convert(folder: Path, target: Path) -> None:
+    config = read_config(folder)
+    architecture = _ARCHITECTURES[config["model_type"]]
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
+    _add_sizes(writer, config)
+    add_vocabulary(writer, folder, config["vocab_size"])
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
+    for name, weights in _tensors(folder):
+        if architecture in _INTERLEAVED and (".q_proj." in name or ".k_proj." in name):
+            halves = weights.reshape(-1, 2, config["head_dim"] // 2, *weights.shape[1:])
+            weights = halves.swapaxes(1, 2).reshape(weights.shape)
+        if not (renamed := names.get_name(name, try_suffixes=(".weight", ".bias"))):
+            raise ModelError(f"the converter doesn't know the tensor {name}: name a GGUF file of this model")
+        if weights.ndim == 2 and weights.shape[1] % gguf.GGML_QUANT_SIZES[_Q8_0][0] == 0:
+            writer.add_tensor(renamed, gguf.quantize(weights, _Q8_0), raw_dtype=_Q8_0)
+        else:
+            writer.add_tensor(renamed, weights)
+    if config["rope"]["rope_type"] == "llama3":
+        writer.add_tensor("rope_freqs.weight", _slowing_factors(config["rope"], config["head_dim"]))
+    try:
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+    finally:
+        writer.close()
+
+
+def _add_sizes(writer: Any, config: Config) -> None:
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config.get("shared_intermediate_size") or config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_key_length(config["head_dim"])
+    writer.add_value_length(config["head_dim"])
+    writer.add_rope_dimension_count(config["head_dim"])
+    writer.add_rope_freq_base(config["rope"]["rope_theta"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"].startswith("granite"):
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
+
+
+def _tensors(folder: Path) -> Iterator[tuple[str, Any]]:
+    """As float32, with Granite 4's joined feed-forward matrices under Llama's names."""
+    if not (files := sorted(folder.glob("model*.safetensors"))):
+        raise ModelError("it has no model.safetensors")
+    for file in files:
+        for name, tensor in gguf.utility.SafetensorsLocal(file).tensors.items():
+            data = tensor.mmap_bytes()
+            if tensor.dtype == "BF16":
+                weights = np.left_shift(data.view("<u2"), 16, dtype=np.uint32).view(np.float32)
+            else:
+                weights = data.view({"F16": "<f2", "F32": "<f4"}[tensor.dtype]).astype(np.float32)
+            weights = np.asarray(weights).reshape(tensor.shape)
+            if "shared_mlp.input_linear" in name:
+                for part, half in zip(("gate", "up"), np.split(weights, 2), strict=True):
+                    yield name.replace("shared_mlp.input_linear", f"mlp.{part}_proj"), half
+            elif not name.endswith("rotary_emb.inv_freq"):
+                yield name.replace("shared_mlp.output_linear", "mlp.down_proj"), weights
+
+
+def _slowing_factors(rope: Config, head_size: int) -> Any:
+    """Llama 3 reaches a longer context by slowing its slow rotations, and blends into the fast ones."""
+    frequencies = rope["rope_theta"] ** (-np.arange(0, head_size, 2) / head_size)
+    turns = rope["original_max_position_embeddings"] * frequencies / (2 * np.pi)
+    speeds = np.interp(turns, [rope["low_freq_factor"], rope["high_freq_factor"]], [1 / rope["factor"], 1])
+    return (1 / speeds).astype(np.float32)

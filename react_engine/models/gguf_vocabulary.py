@@ -1,0 +1,55 @@
+"""A model's tokenizer.json, as the vocabulary of a GGUF file."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import gguf
+
+from .base import ModelError
+
+# llama.cpp knows the ways of splitting a text into words by name. Here they are by what tokenizer.json says.
+_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|DIGITS| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+_SPLITTERS = {
+    ("ByteLevel",): "gpt-2",
+    ("Digits", "ByteLevel"): "smollm",
+    (_WORDS.replace("DIGITS", r"\p{N}{1,3}"), "ByteLevel"): "dbrx",
+    (_WORDS.replace("DIGITS", r"\p{N}"), "ByteLevel"): "qwen2",
+}
+
+
+def add_vocabulary(writer: Any, folder: Path, size: int) -> None:
+    tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+    model = tokenizer["model"]
+    steps = tokenizer["pre_tokenizer"] or {}
+    steps = steps.get("pretokenizers", [steps])
+    splitter = _SPLITTERS.get(tuple(step.get("pattern", {}).get("Regex") or step.get("type") for step in steps))
+    sentencepiece = bool(model.get("byte_fallback")) and not splitter
+    if model["type"] != "BPE" or not (splitter or sentencepiece):
+        raise ModelError("the converter doesn't know its tokenizer: name a GGUF file of this model, or use hf:")
+
+    tokens, kinds = [f"[PAD{number}]" for number in range(size)], [gguf.TokenType.UNUSED] * size
+    for token, number in model["vocab"].items():
+        is_byte = sentencepiece and re.fullmatch(r"<0x[0-9A-F]{2}>", token)
+        tokens[number], kinds[number] = token, gguf.TokenType.BYTE if is_byte else gguf.TokenType.NORMAL
+    for added in tokenizer["added_tokens"]:
+        controls = added["special"] or re.fullmatch(r"<[|｜].*[|｜]>", added["content"])
+        tokens[added["id"]] = added["content"]
+        kinds[added["id"]] = gguf.TokenType.CONTROL if controls else gguf.TokenType.USER_DEFINED
+    writer.add_token_list(tokens)
+    writer.add_token_types(kinds)
+
+    special = gguf.SpecialVocab(folder, load_merges=True, n_vocab=size)
+    special.add_special_token.setdefault("bos", False)
+    if sentencepiece:  # It merges by score: the earlier the merge that makes a token, the higher.
+        ranks = {merge.replace(" ", ""): rank for rank, merge in reversed(list(enumerate(special.merges)))}
+        writer.add_tokenizer_model("llama")
+        writer.add_token_scores([-float(ranks.get(token, len(special.merges))) for token in tokens])
+    else:
+        writer.add_tokenizer_model("gpt2")
+        writer.add_tokenizer_pre("llama-bpe" if splitter == "dbrx" and model.get("ignore_merges") else splitter)
+        writer.add_bool("tokenizer.ggml.clean_spaces", False)
+    special.add_to_gguf(writer, quiet=True)

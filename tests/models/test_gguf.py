@@ -1,0 +1,192 @@
+"""`gguf:` and its converter, on tiny networks with random weights."""
+
+import json
+import os
+import pickle
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import requests
+from replies import ask
+
+from react_engine.models import ContextOverflow, ModelError, Request, load_model
+from react_engine.prompting import Prompt
+
+pytest.importorskip("xllamacpp")
+np = pytest.importorskip("numpy")
+tokenizers = pytest.importorskip("tokenizers")
+safetensors = pytest.importorskip("safetensors.numpy")
+
+TEXT = "It's 12345 o'clock (2 * 3),\n\n  said Åsa: 你好 😀\t{\"a\": [1.50]} and then it's the other theory"
+CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}<|im_start|>assistant\n"
+SPECIAL = ["<|im_end|>", "<|im_start|>"]
+SIZES = {
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 1,
+    "max_position_embeddings": 512,
+    "rms_norm_eps": 1e-5,
+    "vocab_size": 352,
+}
+
+
+def save_tokenizer(folder, sentencepiece=False):
+    split = tokenizers.pre_tokenizers
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(byte_fallback=sentencepiece))
+    tokenizer.pre_tokenizer = split.Metaspace() if sentencepiece else split.ByteLevel(add_prefix_space=False)
+    spare = [f"<0x{byte:02X}>" for byte in range(256)] if sentencepiece else []
+    alphabet = [] if sentencepiece else split.ByteLevel.alphabet()
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=330, special_tokens=SPECIAL + spare, initial_alphabet=alphabet, show_progress=False
+    )
+    tokenizer.train_from_iterator([TEXT.replace("😀", "")], trainer)
+    saved = json.loads(tokenizer.to_str())
+    del saved["added_tokens"][len(SPECIAL) :]
+    (folder / "tokenizer.json").write_text(json.dumps(saved))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"eos_token": SPECIAL[0], "chat_template": CHATML}))
+    return tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+
+def save_llama(folder, **changes):
+    shapes = {"q_proj": (64, 64), "k_proj": (32, 64), "v_proj": (32, 64), "o_proj": (64, 64)}
+    shapes = {f"layers.0.self_attn.{name}": shape for name, shape in shapes.items()}
+    shapes |= {"layers.0.mlp.gate_proj": (96, 64), "layers.0.mlp.up_proj": (96, 64), "layers.0.mlp.down_proj": (64, 96)}
+    shapes |= dict.fromkeys(["layers.0.input_layernorm", "layers.0.post_attention_layernorm", "norm"], (64,))
+    shapes["embed_tokens"] = (352, 64)
+    rng = np.random.default_rng(0)
+    weights = {f"model.{name}.weight": rng.normal(0, 0.2, shape).astype(np.float16) for name, shape in shapes.items()}
+    safetensors.save_file(weights, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps({"model_type": "llama", **SIZES, **changes}))
+    save_tokenizer(folder)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder := tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("LLAMA_ARG_THREADS", "1")
+    return folder / "react-engine" / "gguf"
+
+
+@pytest.fixture
+def model(tmp_path):
+    return load_model(f"gguf:{save_llama(tmp_path)}")
+
+
+def after(model, text, alternatives=10):
+    """The length of `text` in tokens, and the log-probabilities of the likeliest tokens after it."""
+    chunks = list(model.stream(Request(Prompt("", (), text), 1, grammar='root ::= "a"', alternatives=alternatives)))
+    (token,) = [token for chunk in chunks for token in chunk.tokens]
+    return chunks[-1].prompt_tokens, [logprob for _, logprob in token.alternatives]
+
+
+def test_grammar_probabilities_and_slots(model):
+    with ThreadPoolExecutor(6) as pool:
+        replies = list(pool.map(lambda n: ask(model, "?" * n, grammar="root ::= [a-c]{3}", alternatives=2), range(6)))
+    assert all(re.fullmatch("[a-c]{3}", reply.text) and len(reply.tokens[0].alternatives) == 2 for reply in replies)
+    assert model.abilities().context_size == 512
+    with pytest.raises(ContextOverflow):
+        ask(model, "x y " * 600)
+
+
+def test_port_is_on_loopback_and_needs_a_key(model):
+    model.abilities()
+    assert model.endpoint.origin.startswith("http://127.0.0.1:")
+    assert requests.post(f"{model.endpoint.origin}/completion", json={"prompt": "a"}, timeout=5).status_code == 401
+
+
+def test_conversion_is_kept_and_is_a_model_itself(model, cache):
+    expected = after(model, "a")
+    (file,) = cache.iterdir()
+    written = file.stat().st_mtime_ns
+    copy = pickle.loads(pickle.dumps(model))
+    assert after(copy, "a") == after(load_model(f"gguf:{file}"), "a") == expected
+    assert (copy.identity(), file.stat().st_mtime_ns) == (model.identity(), written)
+
+
+def test_file_on_the_hub_is_found_in_its_cache_without_the_network(model, cache, tmp_path, monkeypatch):
+    pytest.importorskip("huggingface_hub")
+    expected, repository = after(model, "a"), tmp_path / "hub" / "models--owner--tiny"
+    for folder in ("refs", "snapshots/abc"):
+        (repository / folder).mkdir(parents=True)
+    (repository / "refs/main").write_text("abc")
+    next(cache.iterdir()).rename(repository / "snapshots/abc/q8.gguf")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert after(load_model("gguf:owner/tiny/q8.gguf"), "a") == expected
+    with pytest.raises(ModelError, match="check the name, the network"):
+        load_model("gguf:owner/tiny/absent.gguf").abilities()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "no file at"), (b"<html>", "not a GGUF"), (b"GGUF\3", "damaged")]
+)
+def test_bad_file_is_explained(tmp_path, content, cause):
+    if content:
+        (tmp_path / "model.gguf").write_bytes(content)
+    with pytest.raises(ModelError, match=cause):
+        ask(load_model(f"gguf:{tmp_path}/model.gguf"))
+
+
+@pytest.mark.parametrize(
+    "changes", [{"model_type": "mamba"}, {"num_local_experts": 8}, {"rope_scaling": {"type": "yarn"}}]
+)
+def test_model_that_would_be_converted_wrongly_is_refused(tmp_path, cache, changes):
+    with pytest.raises(ModelError, match="name a GGUF file"):
+        load_model(f"gguf:{save_llama(tmp_path, **changes)}").abilities()
+    assert not list(cache.iterdir())
+
+
+LLAMA3 = {"factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0, "original_max_position_embeddings": 64}
+GRANITE = {"attention_multiplier": 0.1, "embedding_multiplier": 3.0, "residual_multiplier": 0.7, "logits_scaling": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "sentencepiece"),
+    [
+        ("Llama", {}, True),
+        ("Llama", {"rope_parameters": {"rope_type": "llama3", "rope_theta": 500.0, **LLAMA3}}, False),
+        ("Granite", GRANITE, False),
+        ("Olmo2", {}, False),
+        ("Qwen2", {}, False),
+        ("Qwen3", {"head_dim": 64}, False),
+    ],
+)
+def test_converted_network_computes_what_transformers_does(tmp_path, kind, options, sentencepiece):
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{kind}Config")(**SIZES, **options, initializer_range=0.15, eos_token_id=0)
+    (network := transformers.AutoModelForCausalLM.from_config(config).eval()).save_pretrained(tmp_path)
+    tokens = save_tokenizer(tmp_path, sentencepiece).encode(TEXT).ids
+    expected = network(torch.tensor([tokens])).logits[0, -1].log_softmax(-1).topk(30).values.tolist()
+    count, logprobs = after(load_model(f"gguf:{tmp_path}", chat_format="plain"), TEXT, 30)
+    assert (count, logprobs) == (len(tokens), pytest.approx(expected, abs=0.12))  # 8-bit rounding
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("repository", ["HuggingFaceTB/SmolLM2-135M-Instruct", "ibm-granite/granite-4.0-350m"])
+def test_conversion_gives_the_tokens_and_logits_of_llamacpps_own(repository, tmp_path):
+    if not (converter := os.environ.get("REACT_ENGINE_TEST_CONVERTER")):
+        pytest.skip("set REACT_ENGINE_TEST_CONVERTER to llama.cpp's convert_hf_to_gguf.py")
+    from huggingface_hub import snapshot_download
+
+    folder = snapshot_download(repository, allow_patterns=["*.json", "*.jinja", "merges.txt", "model.safetensors"])
+    command = [sys.executable, converter, folder, "--outtype", "q8_0", "--outfile", tmp_path / "own.gguf"]
+    subprocess.run(command, check=True, capture_output=True)
+    ours, theirs = (load_model(f"gguf:{source}") for source in (repository, tmp_path / "own.gguf"))
+    assert ours.abilities() == theirs.abilities()
+
+    def tokens(model):
+        text = f"{TEXT}<|im_end|><|end_of_text|><tool_call>{Path(__file__).read_text(encoding='utf-8')}"
+        body, key = {"content": text, "add_special": True}, {"Authorization": model.endpoint.authorization}
+        return requests.post(f"{model.endpoint.origin}/tokenize", json=body, headers=key, timeout=60).json()["tokens"]
+
+    assert tokens(ours) == tokens(theirs)
+    replies = [ask(model, TEXT, max_tokens=8, alternatives=20) for model in (ours, theirs)]
+    assert replies[0].tokens == replies[1].tokens != ()
