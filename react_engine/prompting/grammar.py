@@ -53,11 +53,12 @@ def own_format_grammar(
     # While a call is possible, prose must be too: a model that may write only JSON or a call is pushed into calling.
     if output is not None and (expect == "answer" or not tools):
         return _whole(_value(output, rules), rules)
-    if not (frame and tools):
+    if not (frame and frame[0].strip() and tools):
         return None
     head, middle, tail = frame
-    opening = head.split()[0]
-    prose = _either(f"{_literal(opening[:at])} [^\\U{ord(char):08x}]" for at, char in enumerate(opening)) + r" [^\x00]*"
+    opening = head[: head.index(mark := head.split()[0]) + len(mark)]
+    departures = (f"{_literal(opening[:at])} [^{_in_class(char)}]" for at, char in enumerate(opening))
+    prose = _either(departures) + r" [^\x00]*"
     if expect == "answer":
         return _whole(prose, rules)
     named = _either(f"{_literal(tool.name + middle)} {_object(tool.parameters, rules)}" for tool in tools)
@@ -133,6 +134,10 @@ def _rule(body: str, rules: list[str]) -> str:
 
 def _either(options: Iterable[str]) -> str:
     return f"({' | '.join(options)})"
+
+
+def _in_class(char: str) -> str:
+    return f"\\x{ord(char):02x}" if char.isascii() else char
 
 
 def _literal(text: str) -> str:

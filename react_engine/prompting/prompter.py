@@ -125,7 +125,7 @@ class Prompter:
 
     def correction(self, error: FormatError) -> str:
         name = error.name and self.writer.defuse(error.name[:80])
-        fault = {"code": error.code, "name": name, "suggestion": error.suggestion}
+        fault = {"code": error.code, "name": name, "suggestion": error.suggestion, "cause": error.cause}
         return self.template.block("correction", error=fault, tool_names=list(self.by_name), **self.writer.formats)
 
     def grammar(self, expect: Expect) -> str | None:

@@ -66,3 +66,27 @@ def test_a_grammar_goes_where_it_is_taken(takes, wanted, sent):
 def test_the_instructions_sample_is_no_answer():
     result = Agent(Script(answer("the answer"), answer("Lima"))).run("The capital of Peru?")
     assert (result.answer, result.usage.calls) == ("Lima", 2)
+
+
+def test_an_inner_quote_that_spoils_an_input_is_named():
+    model = Script(act("get_height", '{"tower": "the "keep", "old": "one"", "x": "y"}'), answer("31"))
+    Agent(model, [get_height]).run("How high?")
+    assert "backslash before each inner quote" in model.prompts[1]
+
+
+def test_a_call_that_is_not_made_is_not_dropped_silently():
+    call = '<tool_call>{"name": "get_height", "arguments": {"tower": "%s"}}</tool_call>'
+    model = Script(f"{call % 'keep'} And then: {call % 'spire'}", answer("31"))
+    events = list(Agent(lambda prompt: model.replies.pop(0), [get_height]).stream("How high?"))
+    assert [event.kind for event in of_type(events, "notice")] == ["call"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A quiz.\n\nQuestion: Why?\nA) So", "Lab note\nObservation: blue.\nSo: copper.", "Tools you can use:\n- a drill"],
+)
+def test_an_answer_may_hold_a_label_but_an_invented_question_is_cut(text):
+    assert Agent(Script(answer(text))).run("Write it.").answer == text
+    model = Script(answer("31\n\nQuestion: And more?\nThought: I need more.\nAction: get_height and so on and on"))
+    assert Agent(model, [get_height]).run("How high?").answer == "31"
+    assert "on and on" not in model.sent

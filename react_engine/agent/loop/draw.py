@@ -114,13 +114,15 @@ def _call(run: Run, ask: Ask) -> Flow[Drawn]:
         "strict": not run.settings.repair,
         "dialects": prompter.template.dialects,
         "several": prompter.several,
-        **({} if prompter.labelled else {"prose": True}),
+        "prose": not prompter.labelled,
     }
     yield Prompted(len(run.state.steps) + 1, run.model.name, request)
     started = time.monotonic()
     reply = yield from receive(run.model, request, run.meter, lambda: StepReply(options))
     read = _restored(run, (yield from reply.close()))
     yield Completed(reply.text, reply.reasoning, read, reply.usage, time.monotonic() - started)
+    if "dropped_call" in read.repairs:
+        yield notice("call", "The reply went on to a further call, which was not made. The model may make it next.")
     if warning := run.meter.cost_warning(reply.usage):
         yield notice("cost", warning)
     return Drawn(read, reply, limit if reply.cut_off else None)
