@@ -33,7 +33,7 @@ from .options import model_from, model_option, server_options, template_option
 @click.option("--run-timeout", type=float, help="Seconds at the model for a request.")
 @plain_failures()
 def command(port: int, **options: Any) -> None:
-    """Serve the model with OpenAI's chat API, tool calling included."""
+    """Serve the model with OpenAI's chat and Responses APIs, tools and structured output included."""
     source = {
         name: options.pop(name)
         for name in ("model", "base_url", "chat_format", "context_size", "think", "reasoning_effort")
@@ -43,7 +43,8 @@ def command(port: int, **options: Any) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("react_engine.gateway").setLevel(logging.INFO)
     with server:
-        if model.name.startswith("hf:"):  # A model's server may come up after us, but missing weights never will.
+        # A model's server may come up after us, but missing weights never will.
+        if model.name.lower().startswith(("hf:", "gguf:")):
             model.abilities()
         click.echo(f"Serving {model.name} at {server.url}", err=True)
         server.wait()

@@ -14,14 +14,16 @@ from typing import Any
 from ..agent import Settings
 from ..models import DEFAULT_MODEL, ContextOverflow, DeadlinePassed, Model, ModelError, load_model
 from ..prompting import Template, load_template
-from . import replies
 from .access import Access
 from .calling import call_or_answer
+from .chat_api import ChatApi
 from .chatting import chat, has_chat_format
 from .errors import ApiError, TooLong
+from .fields import read_body
 from .line import Line
 from .replies import Completion, Json
-from .request import ChatRequest, read_request
+from .request import ChatRequest
+from .responses_api import STATELESS, ResponsesApi
 
 MAX_BODY_BYTES = 2 * 1024 * 1024
 PARALLEL, QUEUE = 8, 64
@@ -33,7 +35,8 @@ StartResponse = Callable[[str, Headers], object]
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())  # or Python would print warnings itself
 
-_METHODS = {"/health": "GET", "/v1/models": "GET", "/v1/chat/completions": "POST"}
+_APIS: dict[str, type[ChatApi | ResponsesApi]] = {"/v1/chat/completions": ChatApi, "/v1/responses": ResponsesApi}
+_METHODS = {"/health": "GET", "/v1/models": "GET", "/v1/models/{id}": "GET", **dict.fromkeys(_APIS, "POST")}
 _STREAM_HEADERS = [("Content-Type", "text/event-stream; charset=utf-8"), ("Cache-Control", "no-cache")]
 
 
@@ -61,11 +64,16 @@ class Gateway:
         self._access = Access(host, api_key, allowed_hosts)
         self.line = Line(parallel, queue)
         self.settings = Settings(**settings)
-        if "max_steps" not in settings:  # The only steps that run here are calls with bad arguments.
+        if "max_steps" not in settings:  # Here, it counts the replies with bad arguments.
             self.settings = replace(self.settings, max_steps=self.settings.max_corrections + 1)
         self.template = None if template is None else load_template(template)
         self.model = load_model(model)
-        self._started = int(time.time())
+        self._entry = {
+            "id": self.model.name,
+            "object": "model",
+            "created": int(time.time()),
+            "owned_by": "react-engine",
+        }
         self._framed: bool | None = None  # learnt at the first plain chat
 
     def __call__(self, environ: Environ, start_response: StartResponse) -> Iterator[bytes]:
@@ -74,45 +82,57 @@ class Gateway:
 
     def _respond(self, environ: Environ, start_response: StartResponse) -> Generator[bytes, None, None]:
         try:
-            route = self._route(environ)
-            if route == "/health":
-                yield _json(start_response, 200, {"status": "ok"})
-            elif route == "/v1/models":
-                entry = {"id": self.model.name, "object": "model", "created": self._started, "owned_by": "react-engine"}
-                yield _json(start_response, 200, {"object": "list", "data": [entry]})
+            path = self._path(environ)
+            if path in _APIS:
+                yield from self._generate(_APIS[path], environ, start_response)
             else:
-                yield from self._chat_completion(environ, start_response)
+                yield _json(start_response, 200, self._look_up(path))
         except Exception as error:
             failure = _explained(error)
             yield _json(start_response, failure.status, failure.to_dict(), failure.headers)
 
-    def _route(self, environ: Environ) -> str:
+    def _path(self, environ: Environ) -> str:
+        """The request's path, if it is a route that this client may take."""
         self._access.check_source(environ)
-        route = str(environ.get("PATH_INFO", "")).rstrip("/")
-        if route != "/health":
+        path: str = environ.get("PATH_INFO", "").encode("latin-1").decode(errors="replace").rstrip("/")
+        if path != "/health":
             self._access.check_key(environ)
+        if path.startswith("/v1/responses/"):
+            raise ApiError(404, "unknown_url", f"There is no route below /v1/responses: {STATELESS}.")
+        route = "/v1/models/{id}" if path.startswith("/v1/models/") else path
         if route not in _METHODS:
             raise ApiError(404, "unknown_url", f"The routes are {', '.join(_METHODS)}. Does the base URL end in /v1?")
         if environ["REQUEST_METHOD"].replace("HEAD", "GET") != _METHODS[route]:
             raise ApiError(405, "method_not_allowed", f"{route} takes {_METHODS[route]}.")
-        return route
+        return path
 
-    def _chat_completion(self, environ: Environ, start_response: StartResponse) -> Iterator[bytes]:
+    def _look_up(self, path: str) -> Json:
+        if path == "/health":
+            return {"status": "ok"}
+        if path == "/v1/models":
+            return {"object": "list", "data": [self._entry]}
+        if path != f"/v1/models/{self.model.name}".rstrip("/"):
+            raise ApiError(404, "model_not_found", f"The only model here is {self.model.name!r}.", "model")
+        return self._entry
+
+    def _generate(
+        self, kind: type[ChatApi | ResponsesApi], environ: Environ, start_response: StartResponse
+    ) -> Iterator[bytes]:
         size = int(environ.get("CONTENT_LENGTH") or 0)
         if size > MAX_BODY_BYTES:
             raise ApiError(413, "request_too_large", f"The body is larger than {MAX_BODY_BYTES} bytes.")
-        request = read_request(environ["wsgi.input"].read(size))
-        with closing(self._parts(request, environ.get("waitress.client_disconnected", lambda: False))) as parts:
+        api = kind(read_body(environ["wsgi.input"].read(size)), self.model.name)
+        with closing(self._parts(api.request, environ.get("waitress.client_disconnected", lambda: False))) as parts:
             first = next(parts)  # Nothing is sent before this, so most failures can have a status of their own.
-            if not request.stream:
+            if not api.request.stream:
                 assert isinstance(first, Completion)
-                yield _json(start_response, 200, replies.whole(first, self.model.name))
+                yield _json(start_response, 200, api.whole(first))
                 return
             start_response("200 OK", list(_STREAM_HEADERS))
             try:
-                yield from replies.events(chain([first], parts), self.model.name, with_usage=request.stream_usage)
+                yield from api.events(chain([first], parts))
             except Exception as error:
-                yield replies.event(_explained(error).to_dict())
+                yield api.failure(_explained(error))
 
     def _parts(self, request: ChatRequest, client_gone: Callable[[], bool]) -> Generator[str | Completion, None, None]:
         """Any pieces of text that can be sent early, and then the completion, by when the model is free again."""
@@ -121,8 +141,8 @@ class Gateway:
         model, settings = self.model, replace(self.settings, **request.settings)
         started = time.monotonic()
         with self.line.turn(client_gone):
-            if request.tools:
-                completion = call_or_answer(model, request, self.template, settings, client_gone)
+            if request.tools or request.output:
+                completion = yield from call_or_answer(model, request, self.template, settings, client_gone)
             else:
                 if self._framed is None:
                     self._framed = has_chat_format(self.model)

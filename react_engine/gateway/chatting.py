@@ -1,16 +1,17 @@
-"""A request without tools: plain chat, with nothing of ReAct in the prompt."""
+"""A request without tools or a format: plain chat, with nothing of ReAct in the prompt."""
 
 import json
 import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 
-from ..agent import End, Settings, Text, Withdrawn, complete
+from ..agent import End, Settings, complete
 from ..models import Model
 from ..prompting import Exchange, Prompt, Turn
 from ..prompting.defuse import defuse_controls
-from .errors import ApiError, ClientGone
+from .errors import ClientGone
 from .messages import Messages
+from .outlet import Outlet
 from .replies import Completion
 from .request import ChatRequest
 
@@ -28,19 +29,19 @@ def has_chat_format(model: Model) -> bool:
 def chat(
     model: Model, request: ChatRequest, settings: Settings, client_gone: Callable[[], bool], *, framed: bool
 ) -> Generator[str, None, Completion]:
-    """For a streamed request, the text is yielded as it comes, and is not in the completion."""
+    """For a streamed request, yields the text as it comes."""
     prompt, stop = _prompt(request.conversation), request.stop
     if not framed:
         prompt, stop = _with_speakers(prompt), (*stop, *(f"\n{speaker}" for speaker in _SPEAKERS.values()))
+    outlet = Outlet(early=request.stream)
     with closing(complete(model, prompt, settings, stop, client_gone)) as events:
         for event in events:
             if isinstance(event, End):
-                text = "" if request.stream else event.result.answer or ""
-                return Completion("stop" if event.result.success else "length", event.result.usage, text)
-            if request.stream and isinstance(event, Text):
-                yield event.text
-            if request.stream and isinstance(event, Withdrawn):
-                raise ApiError(502, "reply_interrupted", "The model's reply broke off.")
+                result = event.result
+                return Completion(
+                    "stop" if result.success else "length", result.usage, outlet.rest(result.answer or "")
+                )
+            yield from outlet.take(event)
     raise ClientGone
 
 

@@ -1,9 +1,10 @@
 """Reads JSON from a client, and names the field at fault."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from .errors import invalid
+from .errors import ApiError, invalid, unsupported
 
 MAX_DEPTH = 80  # leaves room for the deepest schema that a tool may have
 
@@ -55,6 +56,12 @@ class Fields:
             raise invalid(self.where(name), f"must be a number from {least} to {most}")
         return value
 
+    def refuse(self, advice: Mapping[str, str]) -> None:
+        """Raises if one of these fields is set. To ignore it would give the client something that it didn't ask for."""
+        for name in advice:
+            if self.data.get(name):
+                raise unsupported(self.where(name), advice[name])
+
     def child(self, name: str) -> "Fields":
         return Fields(self.optional(name, dict) or {}, self.where(name))
 
@@ -63,3 +70,13 @@ class Fields:
         if most is not None and len(items) > most:
             raise invalid(self.where(name), f"may hold at most {most} items")
         return [Fields(item, f"{self.where(name)}[{index}]") for index, item in enumerate(items)]
+
+
+def read_body(data: bytes) -> Fields:
+    try:
+        parsed = load_json(data)
+    except ValueError as error:
+        raise ApiError(400, "invalid_json", f"The body can't be read as JSON: {error}.") from None
+    if not isinstance(parsed, dict):
+        raise ApiError(400, "invalid_json", "The body must be a JSON object.")
+    return Fields(parsed)

@@ -1,17 +1,23 @@
 """From a client's messages to instructions, earlier turns, a question and its steps."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from ..prompting import Exchange, Step
 from ..prompting.defuse import defuse_controls
 from .errors import invalid, unsupported
 from .fields import Fields, load_json
 
-MAX_CALLS = 128  # in one message
+MAX_MESSAGES = 2048
 
 _GO_ON = "Continue."  # the question, where the messages end without one
+_TEXT_FIELDS = {"text": "text", "input_text": "text", "output_text": "text", "refusal": "refusal"}  # by a part's type
+
+
+class Said(NamedTuple):
+    role: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -22,99 +28,74 @@ class Messages:
     steps: tuple[Step, ...]  # the calls already made for the question
 
 
-def read_conversation(messages: list[Fields]) -> Messages:
-    rules: list[str] = []
-    turns = [_Turn()]
-    unread = iter(messages)
-    for message in unread:
-        role, text, turn = message.required("role", str), _text(message), turns[-1]
-        if role in ("system", "developer"):
-            rules.append(text)
-        elif role == "user":
-            if turn.steps or turn.said:
-                turns.append(_Turn())
-            turns[-1].asked.append(text)
-        elif role == "assistant":
-            turn.said += [text] if text.strip() else []
-            turn.add_steps(_steps(message, unread))
-        elif role == "tool":
-            raise invalid(message.path, "is a tool's result, but no call in the assistant message before it awaits one")
-        else:
-            raise invalid(message.where("role"), "must be system, developer, user, assistant or tool")
-    if turns[-1].said:
-        turns.append(_Turn())
-    instructions = _joined(rules)
-    *history, last = (turn.exchange() for turn in turns)
-    question = last.question or (_GO_ON if history or last.steps else instructions)
-    if not question:
-        raise invalid("messages", "must hold a message with some text")
-    return Messages(defuse_controls(instructions), tuple(history), question, last.steps)
-
-
+@dataclass
 class _Turn:
     """The user's messages in a row, and all that the assistant did about them."""
 
-    def __init__(self) -> None:
-        self.asked: list[str] = []
-        self.steps: list[Step] = []
-        self.said: list[str] = []  # since the last call
-
-    def add_steps(self, steps: list[Step]) -> None:
-        """What the assistant said before a call was no answer, so it becomes the call's thought."""
-        for step in steps:
-            self.steps.append(replace(step, thought=" ".join(_joined(self.said).split())))
-            self.said = []
-
-    def exchange(self) -> Exchange:
-        return Exchange(_joined(self.asked), _joined(self.said) or None, tuple(self.steps))
+    asked: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)  # since the last call
 
 
-def _steps(message: Fields, unread: Iterator[Fields]) -> list[Step]:
-    """The message's calls, with the results that follow it in any order."""
-    if message.data.get("function_call"):
-        raise unsupported(message.where("function_call"), "use `tool_calls`")
-    calls = message.children("tool_calls", MAX_CALLS)
-    waiting = {index: call.required("id", str) for index, call in enumerate(calls)}
-    results = {}
-    while waiting:
-        result = next(unread, None)
-        if result is None or result.data.get("role") != "tool":
-            missing = next(iter(waiting.values()))
-            raise invalid(message.path, f"must be followed by a tool message for each call; {missing!r:.80} has none")
-        answered = result.required("tool_call_id", str)
-        index = next((index for index, call_id in waiting.items() if call_id == answered), None)
-        if index is None:
-            raise invalid(result.where("tool_call_id"), "names no call that awaits a result")
-        del waiting[index]
-        results[index] = _text(result)
-    functions = (call.child("function") for call in calls)
-    return [Step(each.required("name", str), _arguments(each), results[index]) for index, each in enumerate(functions)]
+def read_conversation(items: Iterable[Said | Step], param: str) -> Messages:
+    """`param` is the request's field that holds the items."""
+    rules: list[str] = []
+    turns = [_Turn()]
+    for item in items:
+        turn = turns[-1]
+        if isinstance(item, Step):  # What the assistant said before a call was no answer, so it is the call's thought.
+            turn.steps.append(replace(item, thought=" ".join(_joined(turn.said).split())) if turn.said else item)
+            turn.said = []
+        elif item.role == "user":
+            if turn.steps or turn.said:
+                turns.append(_Turn())
+            turns[-1].asked.append(item.text)
+        elif item.text.strip():
+            (turn.said if item.role == "assistant" else rules).append(item.text)
+    if turns[-1].said:
+        turns.append(_Turn())
+    instructions = _joined(rules)
+    *history, last = (Exchange(_joined(turn.asked), _joined(turn.said) or None, tuple(turn.steps)) for turn in turns)
+    question = last.question or (_GO_ON if history or last.steps else instructions)
+    if not question:
+        raise invalid(param, "must hold a message with some text")
+    return Messages(defuse_controls(instructions), tuple(history), question, last.steps)
 
 
-def _arguments(function: Fields) -> Any:
-    if isinstance(given := function.data.get("arguments"), dict):
+def said(message: Fields) -> Said:
+    if (role := message.required("role", str)) not in ("system", "developer", "user", "assistant"):
+        raise invalid(message.where("role"), "must be system, developer, user or assistant")
+    return Said(role, text_of(message, "content"))
+
+
+def step(call: Fields, result: str) -> Step:
+    return Step(call.required("name", str), _arguments(call), result)
+
+
+def text_of(holder: Fields, name: str) -> str:
+    """The text in a field that is a string, or an array of parts."""
+    content = holder.data.get(name)
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list):
+        raise invalid(holder.where(name), "must be a string or an array of parts")
+    return "\n".join(map(_part_text, holder.children(name)))
+
+
+def _part_text(part: Fields) -> str:
+    if (kind := part.required("type", str)) not in _TEXT_FIELDS:
+        raise unsupported(part.path, f"the model reads only text, not {kind!r:.40}")
+    return str(part.required(_TEXT_FIELDS[kind], str))
+
+
+def _arguments(call: Fields) -> Any:
+    if isinstance(given := call.data.get("arguments"), dict):
         return given
-    text = function.optional("arguments", str) or "{}"
+    text = call.optional("arguments", str) or "{}"
     try:
         return load_json(text)
     except ValueError:
         return text  # another model's broken call is still a part of the history
-
-
-def _text(message: Fields) -> str:
-    content = message.data.get("content")
-    if content is None or isinstance(content, str):
-        return content or ""
-    if not isinstance(content, list):
-        raise invalid(message.where("content"), "must be a string or an array of parts")
-    return "\n".join(map(_part_text, message.children("content")))
-
-
-def _part_text(part: Fields) -> str:
-    kind = part.required("type", str)
-    if kind not in ("text", "refusal"):
-        raise unsupported(part.path, f"the model reads only text, not {kind!r:.40}")
-    return str(part.required(kind, str))
 
 
 def _joined(texts: list[str]) -> str:

@@ -1,27 +1,18 @@
-"""The body of a chat request, checked."""
+"""What both APIs ask for, checked."""
 
+import json
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from ..tools import Tool, as_tools
-from .errors import ApiError, invalid, unsupported
-from .fields import Fields, load_json
-from .messages import Messages, read_conversation
+from ..tools import OutputType, Tool, as_tools
+from .errors import invalid, unsupported
+from .fields import Fields
+from .messages import Messages
 
-MAX_MESSAGES = 2048
-MAX_TOOLS = 128
+MAX_TOOLS = 256
 MAX_STOPS = 16
 MAX_STOP_CHARS = 200
-
-# To ignore one of these would be to give the client something other than it asked for.
-_UNSUPPORTED = {
-    "functions": "use `tools`",
-    "function_call": "use `tool_choice`",
-    "logprobs": "the back ends give text alone",
-    "logit_bias": "the back ends take text alone",
-    "audio": "the model writes only text",
-    "web_search_options": "offer a search in `tools`",
-}
 
 
 @dataclass(frozen=True)
@@ -29,48 +20,53 @@ class ChatRequest:
     conversation: Messages
     tools: tuple[Tool, ...]  # those that `tool_choice` leaves
     must_act: bool
+    output: OutputType | None
     settings: dict[str, Any]  # the fields of the agent's `Settings` that the client set
     stop: tuple[str, ...]
     stream: bool
-    stream_usage: bool
 
 
-def read_request(data: bytes) -> ChatRequest:
-    try:
-        parsed = load_json(data)
-    except ValueError as error:
-        raise ApiError(400, "invalid_json", f"The body can't be read as JSON: {error}.") from None
-    if not isinstance(parsed, dict):
-        raise ApiError(400, "invalid_json", "The body must be a JSON object.")
-    body = Fields(parsed)
-    _refuse_unsupported(body)
+def read_request(body: Fields, conversation: Messages, output: OutputType | None, caps: tuple[str, ...]) -> ChatRequest:
+    """`caps` are the fields that can limit the reply's tokens. The last that is set wins."""
     tools, must_act = _chosen(body, _tools(body))
-    return ChatRequest(
-        read_conversation(body.children("messages", MAX_MESSAGES)),
-        tools,
-        must_act,
-        _settings(body),
-        _stop(body),
-        stream=bool(body.optional("stream", bool)),
-        stream_usage=bool(body.child("stream_options").optional("include_usage", bool)),
-    )
+    stream = bool(body.optional("stream", bool))
+    return ChatRequest(conversation, tools, must_act, output, _settings(body, caps), _stop(body), stream)
 
 
-def _refuse_unsupported(body: Fields) -> None:
-    for name, advice in _UNSUPPORTED.items():
-        if body.data.get(name):
-            raise unsupported(name, advice)
-    if body.optional("n", int) not in (None, 1):
-        raise unsupported("n", "a reply has one choice, so send a request for each")
-    if body.child("response_format").data.get("type", "text") != "text":
-        raise unsupported("response_format", "for JSON that fits a schema, name a function in `tool_choice`")
+def output_type(wanted: Fields, details: Fields) -> OutputType | None:
+    """What a format such as `response_format` asks for. `details` is the object that holds its schema."""
+    kind = wanted.optional("type", str) or "text"
+    if kind == "text":
+        return None
+    if kind not in ("json_object", "json_schema"):
+        raise unsupported(wanted.where("type"), f"the formats are text, json_object and json_schema, not {kind!r:.40}")
+    schema = details.required("schema", dict) if kind == "json_schema" else {"type": "object"}
+    if schema and (description := details.optional("description", str)):
+        schema = {"description": description, **schema}
+    try:
+        return OutputType(schema)
+    except ValueError as error:
+        raise invalid(details.where("schema"), f"is refused, since {error}") from None
 
 
 def _tools(body: Fields) -> tuple[Tool, ...]:
+    definitions = body.children("tools", MAX_TOOLS)
+    for each in definitions:
+        _only_a_function(each)
     try:
-        return as_tools(each.data for each in body.children("tools", MAX_TOOLS))
+        return _defined_by(json.dumps([each.data for each in definitions]))
     except ValueError as error:
         raise invalid("tools", f"can't be used: {error}") from None
+
+
+@lru_cache(maxsize=32)  # Clients send the same tools with each request.
+def _defined_by(definitions: str) -> tuple[Tool, ...]:
+    return as_tools(json.loads(definitions))
+
+
+def _only_a_function(tool: Fields) -> None:
+    if (kind := tool.data.get("type", "function")) != "function":
+        raise unsupported(tool.path, f"a tool must be a function that the client runs, not {kind!r:.40}")
 
 
 def _chosen(body: Fields, tools: tuple[Tool, ...]) -> tuple[tuple[Tool, ...], bool]:
@@ -80,9 +76,11 @@ def _chosen(body: Fields, tools: tuple[Tool, ...]) -> tuple[tuple[Tool, ...], bo
         choice = body.child("tool_choice")
         mode, named = "required", [choice]
         if choice.data.get("type") == "allowed_tools":
-            allowed = choice.child("allowed_tools")
+            allowed = _details(choice, "allowed_tools")
             mode, named = allowed.required("mode", str), allowed.children("tools")
-        names = {each.child("function").required("name", str) for each in named}
+        for each in named:
+            _only_a_function(each)
+        names = {_details(each, "function").required("name", str) for each in named}
         if unknown := names - {tool.name for tool in tools}:
             raise invalid("tool_choice", f"names {min(unknown)!r:.80}, which is not in `tools`")
         tools = tuple(tool for tool in tools if tool.name in names)
@@ -93,7 +91,12 @@ def _chosen(body: Fields, tools: tuple[Tool, ...]) -> tuple[tuple[Tool, ...], bo
     return () if mode == "none" else tools, mode == "required"
 
 
-def _settings(body: Fields) -> dict[str, Any]:
+def _details(choice: Fields, kind: str) -> Fields:
+    """The chat API nests an object's fields under the name of its type. The Responses API does not."""
+    return choice.child(kind) if kind in choice.data else choice
+
+
+def _settings(body: Fields, caps: tuple[str, ...]) -> dict[str, Any]:
     top_p = body.number("top_p", 0, 1)
     settings = {
         "temperature": body.number("temperature", 0, 2),
@@ -103,7 +106,7 @@ def _settings(body: Fields) -> dict[str, Any]:
     }
     if abs(settings["seed"] or 0) >= 2**63:
         raise invalid("seed", "must fit in 64 bits")
-    for name in ("max_tokens", "max_completion_tokens"):  # the newer name wins
+    for name in caps:
         if (cap := body.optional(name, int)) is not None:
             if cap < 1:
                 raise invalid(name, "must be at least 1")

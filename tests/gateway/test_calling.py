@@ -1,8 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
+from fake_server import FakeServer, chatml
 
-from react_engine.models import Chunk, ContextOverflow, DeadlinePassed, ModelError, Retry
+from react_engine import Agent
+from react_engine.agent import End
+from react_engine.models import Chunk, ContextOverflow, DeadlinePassed, ModelError
 
 CALL = ' A secret thought.\nAction: get_weather\nAction Input: {"city": "Oslo", "days": "2"}'
 BAD_CALL = ' A secret thought.\nAction: get_weather\nAction Input: {"city": "Oslo", "days": "soon"}'
@@ -64,14 +68,6 @@ def test_a_number_that_json_cannot_hold_is_never_sent(serve):
     serve(' Hm.\nAction: keep\nAction Input: {"value": 1e999}').error(502, tools=[anything], tool_choice="required")
 
 
-def test_a_stream_holds_no_text_that_was_withdrawn(serve, tools):
-    response = serve([Chunk(" Hm.\nFinal Answer: It is hot and"), Retry("lost"), Chunk(ANSWER, finish="stop")]).post(
-        tools=tools, stream=True
-    )
-    assert "It is cold." in response.text
-    assert "hot" not in response.text and "secret" not in response.text
-
-
 def test_a_streamed_call_is_sent_once_with_usage_last(serve, tools):
     response = serve(CALL).post(tools=tools, stream=True, stream_options={"include_usage": True})
     *lines, done = response.text.strip().split("\n\n")
@@ -123,9 +119,10 @@ def test_the_clients_cap_gives_length_and_never_half_a_call(serve, tools):
 
 
 def test_an_answer_that_is_cut_off_is_sent_as_far_as_it_got(serve, tools):
-    served = serve([Chunk(" Hm.\nFinal Answer: It is", finish="length")], max_corrections=0)
+    served = serve([Chunk(" Hm.\nFinal Answer: It is", finish="length")])
     choice = served.choice(tools=tools, max_tokens=9)
     assert (choice["finish_reason"], choice["message"]["content"]) == ("length", "It is")
+    assert len(served.model.requests) == 1
 
 
 def test_a_time_out_is_a_504(serve, tools):
@@ -155,3 +152,123 @@ def test_a_cap_larger_than_the_context_is_lowered(serve, tools):
     served = serve(ANSWER)
     served.choice(tools=tools, max_tokens=100_000)
     assert served.model.requests[0].max_tokens < 4096
+
+
+def markup(*calls):
+    """Calls of get_weather, in a model's own format."""
+    return "\n".join(
+        f"<tool_call>{json.dumps({'name': 'get_weather', 'arguments': each})}</tool_call>" for each in calls
+    )
+
+
+def cities_of(choice):
+    return [json.loads(call["function"]["arguments"])["city"] for call in choice["message"]["tool_calls"]]
+
+
+CITIES = ["Oslo", "Lima", "Rome", "Bern", "Kyiv", "Baku", "Doha", "Riga", "Suva", "Apia"]
+MANY = [{"city": city} for city in CITIES]
+
+
+@pytest.mark.parametrize("own_tools", [False, True])
+def test_all_calls_come_back_unless_the_client_wants_one(serve, tools, own_tools):
+    served = serve(markup(*MANY), own_tools=own_tools)
+    choice = served.choice(tools=tools)
+    assert cities_of(choice) == CITIES
+    assert len({call["id"] for call in choice["message"]["tool_calls"]}) == len(CITIES)
+    assert served.streamed(tools=tools)[1:] == (["get_weather"] * len(CITIES), "tool_calls")
+    assert cities_of(served.choice(tools=tools, parallel_tool_calls=False)) == ["Oslo"]
+
+
+@pytest.mark.parametrize("bad", [[{"days": 1}], [{"days": days} for days in range(5)]])
+def test_a_bad_call_among_good_ones_is_not_dropped(serve, tools, bad):
+    assert cities_of(serve(markup(*MANY, *bad), markup(*MANY), own_tools=True).choice(tools=tools)) == CITIES
+    error = serve(markup(*MANY, *bad), own_tools=True).error(502, tools=tools)
+    assert error["code"] == "invalid_tool_arguments" and "city" in error["message"]
+
+
+def test_bad_arguments_get_as_many_corrections_as_a_bad_format(serve, tools):
+    served = serve(*(markup({"days": days}) for days in range(9)), own_tools=True, max_corrections=2)
+    served.error(502, tools=tools)
+    assert len(served.model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<tool_call>\n<function=get_weather>\n<parameter=city>\nOslo\n</parameter>\n</function>\n</tool_call>",
+        "<tool_call>get_weather<arg_key>city</arg_key><arg_value>Oslo</arg_value></tool_call>",
+        '[TOOL_CALLS]get_weather[ARGS]{"city": "Oslo"}',
+        '[get_weather(city="Oslo")]',
+        '<|tool_call>call:get_weather{city:<|"|>Oslo<|"|>}<tool_call|>',
+    ],
+)
+def test_a_model_may_keep_to_its_own_markup(serve, tools, reply):
+    with FakeServer(lambda prompt: reply) as upstream:
+        assert cities_of(serve(model=upstream.model("openai-chat")).choice(tools=tools)) == ["Oslo"]
+
+
+def after_a_call(question="Is it cold in Oslo?"):
+    call = {"id": "1", "type": "function", "function": {"name": "get_weather", "arguments": '{"city": "Oslo"}'}}
+    return [
+        {"role": "user", "content": question},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "icy"},
+    ]
+
+
+def test_a_repeat_is_pointed_out_and_handed_over_if_the_model_insists(serve, tools):
+    again = markup({"city": "Oslo"})
+    insisting = serve(again, own_tools=True, max_corrections=0)
+    assert cities_of(insisting.choice(after_a_call(), tools=tools)) == ["Oslo"]
+    assert ["already made" in request.prompt.text() for request in insisting.model.requests] == [False, True]
+    assert serve(again, "Yes.", own_tools=True).choice(after_a_call(), tools=tools)["message"]["content"] == "Yes."
+
+
+@pytest.mark.parametrize("own_tools", [False, True])
+def test_an_answer_is_never_turned_into_a_call(serve, own_tools):
+    order = {"properties": {"order": {"type": "integer"}}, "required": ["order"]}
+    refund = {"function": {"name": "return_order", "description": "Return an order for a refund", "parameters": order}}
+    said = "A refund takes about 5 days. I won't return order 7 until you say so."
+    call = '<tool_call>{"name": "return_order", "arguments": {"order": 7}}</tool_call>'
+    served = serve(said if own_tools else f" Wait.\nFinal Answer: {said}", call, own_tools=own_tools)
+    choice = served.choice("How long would a refund of order 7 take? Do not do it yet.", tools=[refund])
+    assert choice["message"] == {"role": "assistant", "content": said}
+
+
+def test_an_answer_that_the_agent_doubts_is_still_sent(serve, tools, monkeypatch):
+    def doubting(*args, stream=Agent.stream, **options):
+        for event in stream(*args, **options):
+            doubted = isinstance(event, End) and replace(event.result, status="unfounded_answer", output=None)
+            yield End(doubted) if doubted else event
+
+    monkeypatch.setattr(Agent, "stream", doubting)
+    assert serve(ANSWER).streamed(tools=tools) == (["It is cold. Wear a hat."], [], "stop")
+    typed = serve(" Hm.\nFinal Answer: {a: 1}").choice(tools=tools, response_format={"type": "json_object"})
+    assert (typed["finish_reason"], typed["message"]["content"]) == ("stop", '{"a": 1}')
+
+
+def test_prices_and_a_cost_limit_reach_the_agent(serve, tools):
+    served = serve(ANSWER, prices={"scripted": [0, 1e6]}, max_cost=20)
+    served.choice(tools=tools)
+    assert served.model.requests[0].max_tokens == 20
+
+
+def test_schemas_that_python_holds_equal_are_not_mixed_up(serve):
+    served = serve(ANSWER, own_tools=True)
+    for value in (True, 1):
+        served.choice(tools=[{"function": {"name": "f", "parameters": {"properties": {"a": {"const": value}}}}}])
+        assert served.prompt.tools[0]["parameters"]["properties"]["a"]["const"] is value
+
+
+def test_only_new_messages_change_the_prompt(serve, tools, jinja):
+    with FakeServer(lambda prompt: "Yes." if jinja else ANSWER, template=chatml, jinja=jinja) as upstream:
+        served = serve(model=upstream.model())
+        later = [*after_a_call(), {"role": "assistant", "content": "Yes."}, {"role": "user", "content": "Sure?"}]
+        for messages in ("What time is it now in the zone UTC?", later[:1], later[:3], later):
+            served.choice(messages, tools=tools)
+    other, first, second, third = (body["prompt"] for body in upstream.generations)
+    start = other.partition("What time is it now")[0]
+    assert "clock.now" in start and ("<|im_start|>tools" in start) == bool(jinja)
+    assert first.startswith(f"{start}Is it cold")
+    assert second.startswith(first)
+    assert third.startswith(second[: second.rindex("icy") + 3])

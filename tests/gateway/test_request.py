@@ -10,7 +10,7 @@ def function(**fields):
 
 BAD_FIELDS = [
     ("n", 2),
-    ("response_format", {"type": "json_object"}),
+    ("response_format", "json"),
     ("functions", [{"name": "f"}]),
     ("logprobs", True),
     ("temperature", 3),
@@ -27,8 +27,7 @@ BAD_FIELDS = [
     ("tools", [function(), function()]),
     ("tools", [function(name="a\nb")]),
     ("tools", [function(parameters={"type": "string"})]),
-    ("tools", [{"type": "web_search"}]),
-    ("tools", [function(name=f"f{number}") for number in range(129)]),
+    ("tools", [function(name=f"f{number}") for number in range(257)]),
     ("tool_choice", "required"),
     ("tool_choice", "sometimes"),
     ("tool_choice", function()),
@@ -40,6 +39,17 @@ def test_a_bad_field_is_named(serve):
     for name, value in BAD_FIELDS:
         error = served.error(400, **{name: value})
         assert error["param"] == name and name in error["message"]
+
+
+def test_a_tool_that_the_server_would_have_to_run_is_refused_by_name(serve):
+    error = serve().error(400, tools=[function(), {"type": "web_search"}])
+    assert (error["code"], error["param"]) == ("unsupported_parameter", "tools[1]") and "web_search" in error["message"]
+
+
+def test_256_tools_are_taken(serve):
+    served = serve(" Hm.\nAction: f255\nAction Input: {}")
+    choice = served.choice(tools=[function(name=f"f{number}") for number in range(256)])
+    assert choice["message"]["tool_calls"][0]["function"]["name"] == "f255"
 
 
 def test_what_clients_send_by_default_is_taken(serve):

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 import requests
@@ -47,7 +47,21 @@ def test_the_other_routes(serve):
     assert [model["id"] for model in requests.get(f"{url}/models", timeout=5).json()["data"]] == ["scripted"]
     assert requests.head(url.replace("/v1", "/health"), timeout=5).ok
     assert requests.get(f"{url}/chat/completions", timeout=5).status_code == 405
-    assert requests.post(f"{url}/responses", timeout=5).json()["error"]["code"] == "unknown_url"
+    assert requests.post(f"{url}/embeddings", timeout=5).json()["error"]["code"] == "unknown_url"
+
+
+@pytest.mark.parametrize("name", ["hf:Owner/Model-1.5B", "llamacpp:", "gguf:/models/größe 100%.gguf", "hf:folder/"])
+def test_the_model_is_found_by_its_id(serve, name):
+    def model(prompt):
+        return ""
+
+    model.__name__ = name
+    url = f"{serve(model=model).url}/models"
+    (listed,) = requests.get(url, timeout=5).json()["data"]
+    for safe in ("", "/:"):
+        assert requests.get(f"{url}/{quote(name, safe)}", timeout=5).json() == listed
+    missing = requests.get(f"{url}/hf:other/model", timeout=5)
+    assert (listed["id"], missing.status_code, missing.json()["error"]["code"]) == (name, 404, "model_not_found")
 
 
 def test_an_unexpected_fault_tells_the_log_and_not_the_client(serve, caplog):
