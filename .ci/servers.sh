@@ -1,7 +1,7 @@
-# Source this in bash, with the virtual environment active, to run tests/models/test_real_servers.py.
+# Source this in bash, in a virtual environment with the `gguf` extra, to run tests/models/test_real_servers.py.
 # It starts llama.cpp and Ollama on loopback with SmolLM2-135M, and stops them when the shell exits (it sets the
-# EXIT trap) or on `stop_servers`. The first time, it needs micromamba, to install Ollama from conda-forge.
-# LLAMACPP_PORT, OLLAMA_PORT and SERVER_THREADS override the free ports and the two threads.
+# EXIT trap) or on `stop_servers`. Ollama is taken from the path, or else installed from conda-forge with micromamba;
+# with neither, only its own tests are skipped. SERVER_THREADS overrides the one thread of each server.
 
 server_ids=()
 
@@ -31,30 +31,43 @@ await_server() {
   return 1
 }
 
-start_servers() {
-  local here cache llamacpp ollama threads=${SERVER_THREADS:-2}
-  here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-  cache=${XDG_CACHE_HOME:-$HOME/.cache}/react-engine/servers
-  python -m pip install --quiet gguf huggingface_hub xllamacpp || return
-  ollama=${OLLAMA_PORT:-$(free_port)}
-  bash "$here/make_gguf.sh" "$cache" 135M "$ollama" || return
-
-  llamacpp=${LLAMACPP_PORT:-$(free_port)}
-  python "$here/llama_server.py" "$cache/135M.gguf" "$llamacpp" 1 "$threads" &>"$cache/llamacpp.log" &
+start_llamacpp() {
+  local port
+  port=$(free_port)
+  python "$(dirname "${BASH_SOURCE[0]}")/llama_server.py" "$weights" "$port" 1 "$threads" &>"$cache/llamacpp.log" &
   server_ids+=($!)
-  await_server "http://127.0.0.1:$llamacpp/health" "$cache/llamacpp.log" || return
+  await_server "http://127.0.0.1:$port/health" "$cache/llamacpp.log" || return
+  export REACT_ENGINE_TEST_LLAMACPP=http://127.0.0.1:$port
+}
 
-  local run=(env "OLLAMA_HOST=127.0.0.1:$ollama" "OLLAMA_MODELS=$cache/blobs" OLLAMA_NO_CLOUD=1 "$cache/ollama/bin/ollama")
+start_ollama() {
+  local port ollama
+  ollama=$(command -v ollama || echo "$cache/ollama/bin/ollama")
+  if [[ ! -x $ollama ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Neither ollama nor micromamba is installed, so the tests of Ollama will be skipped." >&2
+      return 0
+    fi
+    micromamba create -qy -p "$cache/ollama" -c conda-forge 'ollama=*=cpu*' || return
+  fi
+  port=$(free_port)
+  local run=(env "OLLAMA_HOST=127.0.0.1:$port" "OLLAMA_MODELS=$cache/blobs" OLLAMA_NO_CLOUD=1 "$ollama")
   "${run[@]}" serve &>"$cache/ollama.log" &
   server_ids+=($!)
-  await_server "http://127.0.0.1:$ollama/api/tags" "$cache/ollama.log" || return
-  printf 'FROM ./135M.gguf\nPARAMETER num_thread %s\n' "$threads" >"$cache/Modelfile"
+  await_server "http://127.0.0.1:$port/api/tags" "$cache/ollama.log" || return
+  printf 'FROM "%s"\nPARAMETER num_thread %s\n' "$weights" "$threads" >"$cache/Modelfile"
   if ! "${run[@]}" create smollm2 -f "$cache/Modelfile" &>"$cache/create.log"; then
     tail -n 5 "$cache/create.log" >&2
     return 1
   fi
+  export REACT_ENGINE_TEST_OLLAMA=http://127.0.0.1:$port
+}
 
-  export REACT_ENGINE_TEST_LLAMACPP=http://127.0.0.1:$llamacpp REACT_ENGINE_TEST_OLLAMA=http://127.0.0.1:$ollama
+start_servers() {
+  local weights cache=${XDG_CACHE_HOME:-$HOME/.cache}/react-engine/servers threads=${SERVER_THREADS:-1}
+  local find='import sys; from react_engine.models.gguf_files import find_gguf; print(find_gguf(sys.argv[1]))'
+  mkdir -p "$cache"
+  weights=$(python -c "$find" HuggingFaceTB/SmolLM2-135M-Instruct) && start_llamacpp && start_ollama
 }
 
 trap stop_servers EXIT

@@ -65,7 +65,7 @@ class WholePrompt(Model):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", default=DEFAULT_MODEL, help="a repository or a folder")
+    parser.add_argument("--model", default=DEFAULT_MODEL.partition(":")[2], help="a repository or a folder")
     parser.add_argument("--tasks", type=int, default=len(TASKS), metavar="N", help="run only the first N")
     args = parser.parse_args()
     if args.tasks < 1:

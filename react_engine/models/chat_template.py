@@ -24,7 +24,10 @@ class ChatTemplate:
         """None if the template refuses. With `reply`, the text ends where the model's next reply begins."""
         try:
             return _compiled(self.source).render(
-                self.variables | variables, messages=messages, tools=tools, add_generation_prompt=reply
+                {"date_string": f"{datetime.now():%d %b %Y}", **self.variables, **variables},
+                messages=messages,
+                tools=tools,
+                add_generation_prompt=reply,
             )
         except Exception:  # A template is a stranger's program, and can raise anything.
             return None
@@ -40,7 +43,7 @@ def _compiled(source: str) -> jinja2.Template:
     sandbox = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
-    sandbox.filters["tojson"] = _to_json
+    sandbox.filters.update(tojson=_to_json, safe=str)  # Jinja's own `safe` escapes the text that is joined to it
     sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda form: datetime.now().strftime(form))
     # `generation` blocks only mark the text to train on.
     return sandbox.from_string(re.sub(r"({%-?\s*(?:end)?)generation(?=\s*-?%})", r"\1with", source))

@@ -91,7 +91,10 @@ class ChatFormat:
             return self.defused(prompt).text()
         direct = constrained or bool(prompt.reply_start) or self.think is False
         if self.tools and (prompt.tools or any(turn.calls for turn in prompt.turns)):
-            switches = thinking_switches(False) if direct else {}
+            # A server's default for thinking may not be the template's. Its start of a reply shows which it is.
+            thinks = self.opens_reasoning and not direct
+            known = direct or closed(self.before_reply).rstrip().endswith(LONE_CLOSINGS)
+            switches = thinking_switches(thinks) if known else {}
             text, start = self.tools.frame(prompt, (*self.tokens, *self.vocabulary_tokens), switches)
             begin = self.tools.template.variables.get("bos_token") or ""
             text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the server adds it
@@ -144,10 +147,20 @@ def learn_format(render: Callable[[Messages, dict[str, Any]], str | None], varia
     pieces = around("system", "user", "assistant", "user")
     system = (pieces[0], pieces[1]) if pieces else None
     unthinking = (around("user", "assistant", "user", **thinking_switches(False)) or [before_reply])[-1]
-    knows_reasoning = awaited_closing(unthinking) or unthinking.rstrip().endswith(LONE_CLOSINGS)
-    # An earlier answer shows all that comes before one, such as a channel that the model would choose itself.
-    answer = closed(unthinking) if knows_reasoning or unthinking != before_reply else after_user
+    answer = _before_answer(before_reply, unthinking, after_user)
     return ChatFormat("template", opening, after_user, after_assistant, before_reply, system, before_answer=answer)
+
+
+def _before_answer(usual: str, unthinking: str, earlier: str) -> str:
+    """From what starts a reply, what starts one with thinking off, and what comes before an earlier answer.
+
+    The earlier answer shows what the model would write by itself before its text, such as a channel.
+    """
+    unthinking = closed(unthinking)
+    headers = set(find_tokens(earlier)) - {*LONE_CLOSINGS, *find_tokens(unthinking)}
+    if earlier.startswith(unthinking) or earlier.endswith(tuple(headers)):
+        return earlier
+    return unthinking if unthinking != usual or unthinking.rstrip().endswith(LONE_CLOSINGS) else earlier
 
 
 def _with_headers(name: str, header: str, end: str, assistant: str = "assistant", system: bool = True) -> ChatFormat:

@@ -20,6 +20,7 @@ from .weights import revision
 _USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _SLOTS = 4  # they share one context's worth of cache
 _IDLE_CACHE_MIB = 1024  # for the prompts of conversations that have no slot just now
+_SPINS = "GOMP_SPINCOUNT"
 
 
 class GgufModel(LlamaCppModel):
@@ -31,7 +32,7 @@ class GgufModel(LlamaCppModel):
         super().__init__("", "127.0.0.1", self._key, replace(options, timeout=options.total_timeout))
         self.name = f"gguf:{source}"
         self._source = source
-        self._library: Any = None
+        self._running: Any = None
         self._weights = ""
         self._starting = threading.Lock()
 
@@ -54,19 +55,28 @@ class GgufModel(LlamaCppModel):
 
     def _start(self) -> None:
         with self._starting:
-            if self._library is None:
+            if self._running is None:
                 path = find_gguf(self._source)
-                library = _serve(path, self._key, self._options.context_size or _USUAL_CONTEXT)
-                self._client = self._client.at(find_endpoint(library.listening_address, self._key))
-                self._library, self._weights = library, revision(path)
+                running = _serve(path, self._key, self._options.context_size or _USUAL_CONTEXT)
+                self._client = self._client.at(find_endpoint(running.listening_address, self._key))
+                self._running, self._weights = running, revision(path)
+
+
+def _library() -> Any:
+    """By default OpenMP's threads spin long while they wait for each other, and crawl once a core is busy."""
+    given = _SPINS in os.environ
+    os.environ.setdefault(_SPINS, "1000")
+    try:
+        import xllamacpp  # reads it now
+    finally:
+        if not given:
+            os.environ.pop(_SPINS, None)
+    return xllamacpp
 
 
 def _serve(path: Path, key: str, context_size: int) -> Any:
     """The server runs until it is garbage collected."""
-    # OpenMP's threads spin while they wait for each other, which is ten times slower once a core is busy.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    import xllamacpp
-
+    xllamacpp = _library()
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]

@@ -35,8 +35,10 @@ def after_reasoning(grammar: str, closing: str) -> str:
     for char in reversed(rest):
         goes_on = f' | "{char}" {unfinished}' if unfinished else ""
         unfinished = f"([^{first}{char}] [^{first}]*{goes_on})?"
-    root = f'root ::= [^{first}]* ("{first}" {unfinished})* {json.dumps(closing)} [\\n]{{0,2}} after-reasoning\n'
-    return root + re.sub(r"(?m)^\s*root\s*::=", "after-reasoning ::=", grammar)
+    # A rule of its own, which llguidance reads as one lexeme: it never backs out of a longer one that it has begun.
+    reasoning = f'[^{first}]* ("{first}" {unfinished})* {json.dumps(closing)}'
+    rest_of_it = re.sub(r"(?m)^\s*root\s*::=", "after-reasoning ::=", grammar)
+    return f"root ::= reasoning-text [\\n]{{0,2}} after-reasoning\nreasoning-text ::= {reasoning}\n{rest_of_it}"
 
 
 class UnseenOpening:

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import pytest
 import requests
-from replies import ask
+from replies import ask, request
 
 from react_engine.models import ContextOverflow, ModelError, Request, load_model
+from react_engine.parser import REASONING_MARKS
 from react_engine.prompting import Prompt
 
-pytest.importorskip("xllamacpp")
+xllamacpp = pytest.importorskip("xllamacpp")
 np = pytest.importorskip("numpy")
 tokenizers = pytest.importorskip("tokenizers")
 safetensors = pytest.importorskip("safetensors.numpy")
@@ -40,6 +41,7 @@ def save_tokenizer(folder, sentencepiece=False):
     split = tokenizers.pre_tokenizers
     tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(byte_fallback=sentencepiece))
     tokenizer.pre_tokenizer = split.Metaspace() if sentencepiece else split.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = None if sentencepiece else tokenizers.decoders.ByteLevel()
     spare = [f"<0x{byte:02X}>" for byte in range(256)] if sentencepiece else []
     alphabet = [] if sentencepiece else split.ByteLevel.alphabet()
     trainer = tokenizers.trainers.BpeTrainer(
@@ -93,6 +95,25 @@ def test_grammar_probabilities_and_slots(model):
     assert model.abilities().context_size == 512
     with pytest.raises(ContextOverflow):
         ask(model, "x y " * 600)
+
+
+def test_long_prompts_at_once_all_get_their_turn(model):
+    with ThreadPoolExecutor(4) as pool:
+        replies = pool.map(lambda letter: ask(model, letter * 350, grammar="root ::= [a-c]{40}"), "wxqz")
+        assert [len(reply.text) for reply in replies] == [40] * 4
+
+
+@pytest.mark.parametrize("kind", ["gguf", "hf"])
+def test_grammar_holds_after_reasoning_that_the_template_opens(tmp_path, kind):
+    if kind == "hf":
+        pytest.importorskip("llguidance")
+    folder = save_llama(tmp_path, tie_word_embeddings=True)
+    (folder / "chat_template.jinja").write_text(CHATML + "<think>\n")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"eos_token": SPECIAL[0]}))
+    thinking, direct = (load_model(f"{kind}:{folder}", think=think, reasoning_tokens=9) for think in (None, False))
+    reply = ask(thinking, grammar='root ::= "ok"', max_tokens=5)
+    assert (thinking.abilities().grammar, reply.text, bool(reply.reasoning)) == (True, "", True)
+    assert ask(direct, grammar='root ::= "ok"').text == "ok"
 
 
 def test_port_is_on_loopback_and_needs_a_key(model):
@@ -190,3 +211,25 @@ def test_conversion_gives_the_tokens_and_logits_of_llamacpps_own(repository, tmp
     assert tokens(ours) == tokens(theirs)
     replies = [ask(model, TEXT, max_tokens=8, alternatives=20) for model in (ours, theirs)]
     assert replies[0].tokens == replies[1].tokens != ()
+
+
+def test_every_template_of_llamacpp_gives_a_well_formed_start_of_a_reply(model, cache):
+    if not (converter := os.environ.get("REACT_ENGINE_TEST_CONVERTER")):
+        pytest.skip("set REACT_ENGINE_TEST_CONVERTER to llama.cpp's convert_hf_to_gguf.py")
+    model.abilities()
+    starts = {}
+    for template in Path(converter).parent.glob("models/templates/*.jinja"):
+        if "tts" not in template.stem:
+            params = xllamacpp.CommonParams()
+            params.model.path, params.chat_template = str(next(cache.iterdir())), template.read_text(encoding="utf-8")
+            params.verbosity, params.warmup, params.fit_params = 0, False, False
+            server = xllamacpp.Server(params)
+            served = load_model("llamacpp:", base_url=server.listening_address)
+            starts[template.stem] = (
+                served.framed(request(start="Thought:").prompt).partition("Why?")[2].removesuffix("Thought:")
+            )
+    assert len(starts) > 50
+    assert [name for name, start in starts.items() if not re.search(r"[>\]\s]$", start)] == []
+    assert [name for name, start in starts.items() if start.rstrip().endswith(tuple(dict(REASONING_MARKS)))] == []
+    assert starts["openai-gpt-oss-120b"] == "<|end|><|start|>assistant<|channel|>final<|message|>"
+    assert starts["Qwen-Qwen3-0.6B"].endswith("assistant\n<think>\n\n</think>\n\n")

@@ -160,7 +160,7 @@ def test_what_cannot_be_loaded_says_why(tmp_path):
             load_model(f"hf:{path}").abilities()
 
     fails(tmp_path / "absent", "no model folder")
-    fails(tmp_path / "model.gguf", "use llamacpp:")
+    fails(tmp_path / "model.gguf", "use gguf:")
     fails(tmp_path, "no config.json")
     (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
     (tmp_path / "own.py").write_text("raise SystemExit")

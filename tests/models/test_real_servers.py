@@ -1,13 +1,16 @@
-"""The agent on real models: the servers that `.ci/servers.sh` starts, and `hf:`."""
+"""The agent on real models: the servers that `.ci/servers.sh` starts, `gguf:` and `hf:`."""
 
+import json
 import os
 
 import pytest
+import requests
 from replies import ask
 
 from react_engine import Agent
 from react_engine.agent import STATUSES
 from react_engine.models import ContextOverflow, ModelError, load_model
+from react_engine.prompting import Prompt, Turn
 
 LLAMACPP, OLLAMA = "REACT_ENGINE_TEST_LLAMACPP", "REACT_ENGINE_TEST_OLLAMA"
 SERVERS = {"llamacpp:": LLAMACPP, "openai:smollm2": LLAMACPP, "openai-chat:smollm2": LLAMACPP, "ollama:smollm2": OLLAMA}
@@ -65,14 +68,42 @@ def test_grammar_is_obeyed_and_text_arrives_whole(spec):
     assert ask(served(spec, LLAMACPP), grammar='root ::= "你好 😀\u2028Å"').text == "你好 😀\u2028Å"
 
 
+def test_ollama_obeys_a_schema():
+    schema = {"type": "object", "properties": {"a": {"const": 1}}, "required": ["a"], "additionalProperties": False}
+    assert json.loads(ask(served("ollama:smollm2", OLLAMA, think=False), start="Input:", schema=schema).text) == {
+        "a": 1
+    }
+
+
 def test_ollama_lists_its_models_for_a_missing_one():
     with pytest.raises(ModelError, match=r"ollama pull absent.*smollm2"):
         ask(served("ollama:absent", OLLAMA))
 
 
 @pytest.mark.real_model
-def test_instruct_model_in_the_process_calls_a_tool():
-    check_tool_call(load_model("hf:HuggingFaceTB/SmolLM2-135M-Instruct"))
+@pytest.mark.parametrize("kind", ["gguf", "hf"])
+@pytest.mark.parametrize("repository", ["HuggingFaceTB/SmolLM2-135M-Instruct", "ibm-granite/granite-4.0-350m"])
+def test_instruct_model_in_the_process_calls_a_tool(kind, repository):
+    check_tool_call(load_model(f"{kind}:{repository}"))
+
+
+@pytest.mark.real_model
+def test_own_tool_format_is_what_llamacpp_writes():
+    model = load_model("gguf:ibm-granite/granite-4.0-350m")
+    tool = {"name": "find", "description": "Größe & <b>", "parameters": {"type": "object", "properties": {}}}
+    turns = (Turn("user", "Q"), Turn("assistant", "", (("find", {"z": 1.5, "a": "é"}),)), Turn("tool", "R"))
+    framed = model.framed(Prompt("", turns, tools=(tool,)))
+    call = {"type": "function", "function": {"name": "find", "arguments": '{"z": 1.5, "a": "é"}'}}
+    messages = [{"role": turn.role, "content": turn.text} for turn in turns]
+    messages[1]["tool_calls"] = [call]
+    body, key = (
+        {"messages": messages, "tools": [{"type": "function", "function": tool}]},
+        {"Authorization": model.endpoint.authorization},
+    )
+    assert (
+        requests.post(f"{model.endpoint.origin}/apply-template", json=body, headers=key, timeout=60).json()["prompt"]
+        == framed
+    )
 
 
 @pytest.mark.real_model

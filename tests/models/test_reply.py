@@ -170,3 +170,21 @@ def test_room_for_reasoning_is_not_room_for_text_and_fits_the_context():
     assert reply.last.finish == "length"
     assert len(reply.text.split()) < 60
     assert 50 < server.generations[-1]["max_tokens"] < 300
+
+
+@pytest.mark.parametrize(
+    ("written", "allowed"),
+    [
+        ("</think>ok", True),
+        ("a << </th </think </</think>\n\nok", True),
+        ("a</think>no</think>ok", False),
+        ("ok", False),
+    ],
+)
+def test_grammar_for_reasoning_ends_at_the_first_closing_mark(written, allowed):
+    llguidance = pytest.importorskip("llguidance")
+    with FakeServer(template=opens_think) as server:
+        ask(server.model(), grammar='root ::= "ok"')
+    grammar = llguidance.grammar_from("gbnf", server.generations[0]["grammar"])
+    matcher = llguidance.LLMatcher(llguidance.LLTokenizer("byte"), grammar, log_level=0)
+    assert (matcher.consume_tokens(list(written.encode())) and matcher.is_accepting()) is allowed
