@@ -8,6 +8,7 @@ from .errors import ApiError, invalid, unsupported
 
 MAX_DEPTH = 80  # leaves room for the deepest schema that a tool may have
 
+_NESTING = (dict, list)
 _KINDS = {str: "a string", bool: "true or false", int: "a whole number", list: "an array", dict: "an object"}
 
 
@@ -18,13 +19,13 @@ def load_json(text: str | bytes) -> Any:
         value = json.loads(text)
     except RecursionError:
         raise too_deep from None
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_DEPTH):
-        children = (child for node in level for child in (node.values() if isinstance(node, dict) else node))
-        level = [child for child in children if isinstance(child, dict | list)]
-    if level:
-        raise too_deep
-    return value
+    level = [value] if type(value) in _NESTING else []
+    for _ in range(MAX_DEPTH + 1):
+        if not level:
+            return value
+        nodes = [node.values() if type(node) is dict else node for node in level]
+        level = [child for node in nodes for child in node if type(child) in _NESTING]
+    raise too_deep
 
 
 class Fields:

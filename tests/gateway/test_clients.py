@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+from contextlib import closing
 
 import openai
 import pytest
@@ -125,8 +126,15 @@ def model(request):
     return scripted if request.param == "scripted" else load_model(os.environ.get("REACT_ENGINE_MODEL", DEFAULT_MODEL))
 
 
+@pytest.fixture(scope="module")
+def loop():
+    """One for all tests, since openai-agents keeps its connections from run to run."""
+    with closing(asyncio.new_event_loop()) as loop:
+        yield loop
+
+
 @pytest.fixture(params=[openai_chat, openai_responses, langchain, pydantic_ai, pydantic_ai_chat, openai_agents])
-def ask(request, serve, model, monkeypatch):
+def ask(request, serve, model, loop, monkeypatch):
     """Gives the client's result, and the cities that its tool was called for."""
     monkeypatch.setenv("OPENAI_BASE_URL", serve(model=model, max_tokens=96).url)
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
@@ -142,7 +150,7 @@ def ask(request, serve, model, monkeypatch):
             return f"It is 17 degrees in {city}."
 
         result = request.param(question, [get_weather] * with_tool, **options)
-        return asyncio.run(result) if asyncio.iscoroutine(result) else result, cities
+        return loop.run_until_complete(result) if asyncio.iscoroutine(result) else result, cities
 
     return run
 
