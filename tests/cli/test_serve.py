@@ -86,3 +86,11 @@ def test_bad_options_end_it_before_a_model_loads(options, cause):
         ]
         result = CliRunner().invoke(main, arguments, env={"REACT_ENGINE_GATEWAY_KEY": None})
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def test_a_model_in_the_process_loads_before_the_address_is_announced(tmp_path):
+    (tmp_path / "broken.gguf").write_text("not a model")
+    command = [sys.executable, "-m", "react_engine", "serve", "--model", f"gguf:{tmp_path}/broken.gguf", "--port", "0"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert done.returncode and "gguf" in done.stderr
+    assert "Serving" not in done.stderr and "Traceback" not in done.stderr
