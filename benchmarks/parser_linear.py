@@ -1,4 +1,4 @@
-"""Time the parser on runs of one mark, at a size and at a tenth of it, whole and a character at a time."""
+"""Time the parser on runs of one mark, at a size and at a tenth of it, whole and in token-sized pieces."""
 
 import argparse
 import time
@@ -14,6 +14,16 @@ RUNS = {
     "fences": ("Final Answer: ", "```\n"),
     "think tags": ("", "<think></think>"),
     "repeated labels": ("", "Action:\n"),
+    "nested objects": (INPUT + "[", '{"a":[]},'),
+    "escapes": (INPUT + '{"a": "', "\\n"),
+    "line breaks": ("Final Answer: x", "\n"),
+    "short lines": ("", "a\n"),
+    "labels in an answer": ("Final Answer: x", "\nAction: a"),
+    "other JSON": ("", '{"a": 1}\n'),
+    "HTML": ("Final Answer: ", "<p>a</p>"),
+    "special tokens": ("", "</s>"),
+    "parameters": ("<function=a>", "<parameter=b>c</parameter>"),
+    "calls": ("<tool_call>[", "a(b=1), "),
     "a long answer": ("Final Answer: ", "It rains. "),
 }
 
@@ -22,10 +32,10 @@ def whole(text: str) -> None:
     parse(text)
 
 
-def by_character(text: str) -> None:
+def in_pieces(text: str) -> None:
     stream = StreamParser()
-    for char in text:
-        stream.feed(char)
+    for start in range(0, len(text), 4):
+        stream.feed(text[start : start + 4])
     stream.close()
 
 
@@ -40,10 +50,10 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--size", type=int, default=1_000_000, help="characters in the longer text")
     size = options.parse_args().size
-    print("| run of | whole, s | × a tenth | by character, s | × a tenth |\n|---|---|---|---|---|")
+    print("| run of | whole, s | × a tenth | in pieces of 4, s | × a tenth |\n|---|---|---|---|---|")
     for title, run in RUNS.items():
         cells = []
-        for read in (whole, by_character):
+        for read in (whole, in_pieces):
             _warm_up, short, long = (seconds(read, *run, length) for length in (100, size // 10, size))
             cells.append(f"{long:.2f} | {long / short:.1f}")
         print(f"| {title} | {' | '.join(cells)} |", flush=True)

@@ -48,7 +48,7 @@ def read_action(scan: Scanner, label: Mark) -> Reading[Step]:
     while found := (yield from scan.until(scan.words.name_end)):
         text = found[0]
         if found.lastgroup == "label":
-            mark = scan.words.mark("label", text, text, False)
+            mark = scan.words.mark(found)
             if mark.kind == "action_input" or not (mark.weak or mark.word.islower()):
                 return (yield from _with_input(scan, scan.slice(start, scan.pos).strip(), mark))
         elif text in "\r\n" or (text == "<" and (yield from scan.tag()).kind):

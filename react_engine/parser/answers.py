@@ -129,7 +129,7 @@ def _input_label_follows(scan: Scanner) -> Reading[bool]:
     yield from scan.skip_space()
     while found := (yield from scan.until(scan.words.name_end)):
         if found.lastgroup == "label":
-            mark = scan.words.mark("label", found[0], found[0], False)
+            mark = scan.words.mark(found)
             return mark.kind == "action_input" and not mark.weak
         if found[0] in "\r\n":
             return (yield from scan.mark_here()).kind == "action_input"

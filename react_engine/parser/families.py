@@ -48,7 +48,7 @@ class Family(NamedTuple):
 NAME = r"[^\W\d][\w.-]{0,99}"
 ARGUMENTS = r"\(\s{0,16}(?:\w{1,60} ?=(?!=)|[)\"'{])"  # How Python's begin.
 _KEY = r"""["']?([^<>"'\n]{1,100})["']?"""
-_SPACE = r"(?:[a-z]{2,8}[:|]|[|｜]{1,2}DSML[|｜]{1,2} ?)?"  # A tag's namespace.
+_SPACE = r"(?:|seed:|ifm\||minimax:|atem:|｜｜?DSML｜｜? ?|\|\|?DSML\|\|? ?)"  # A tag's namespace.
 _SUFFIX = r"(?::[a-z]{1,12})?>"
 _WRAPPER = rf"{_SPACE}(?:tool_calls?|function_calls?|TOOLCALL){_SUFFIX}"
 _HEADER_END = r"(?:(?:[ a-z]|<\|(?:channel|constrain)\|>){0,40}<\|message\|>| ?json(?=\{))"
@@ -124,7 +124,9 @@ FAMILIES = {
 RAW_QUOTES = ('<|"|>', "<escape>")
 
 # How markup can start: after the first character of a tag, or without one.
-TAG = r"(?<=<)(?=[|｜/a-zA-Z][^<>\n]{0,120}>|function=)|(?<=\[)(?=/?[A-Z][A-Z_ ]{2,24}\]|e~\[)|(?<=`)(?=``tool_c)"
+TAG = (
+    r"(?<=<)(?=/?(?:s|[|｜a-zA-Z][^<>\n]{2,120})>|function=)|(?<=\[)(?=/?[A-Z][A-Z_ ]{2,24}\]|e~\[)|(?<=`)(?=``tool_c)"
+)
 BARE = r"to=|call:|functools|analysis[A-Z]|assistant(?:final|commentary|analysis)"
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .dialects import BUILT_IN, Dialect
 from .families import ARGUMENTS, BARE, NAME, TAG
-from .source import END, SPACE, Cue
+from .source import END, SPACE, Cue, Found
 
 # Words that are common in ordinary text, and so need more evidence to count as labels.
 _WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题"}
@@ -82,16 +82,17 @@ class Vocabulary:
     """The cues for the built-in labels and a user's own. All repeats are bounded, as `Source` requires.
 
     `anywhere` finds the next mark, `here` matches whatever is at the next visible character, and `name_end` finds what
-    may end a tool's name. `mark` describes a match, given its last group's name, its text and that group's text.
+    may end a tool's name.
     """
 
     def __init__(self, dialects: tuple[Dialect, ...]) -> None:
         latest = {label.casefold(): (label, role) for d in (*BUILT_IN, *dialects) for label, role in d.labels().items()}
         self.roles = dict(latest.values())
         strong = [word for word in self.roles if word not in _WEAK]
+        initials = f"[{re.escape(''.join(sorted({word[0] for word in self.roles})))}]"
         colon = _GAP + "{0,8}[:：]"
-        self._label = label = (
-            rf"(?P<bullets>(?(line){_BULLETS}|(?:#{{1,6}} ?|- )?))(?:(?P<bold>\*{{1,3}}|__?)?"
+        label = (
+            rf"(?P<bullets>(?(line){_BULLETS}|(?:#{{1,6}} ?|- )?))(?:(?P<bold>\*{{1,3}}|__?)?(?=(?i:{initials}))"
             rf"(?P<word>(?i:{_spellings(*strong)}|(?P<weak>{_spellings(*sorted(_WEAK))})))"
             r"(?P<number>[ _]{0,2}#?\d{1,4})?"
             rf"(?:(?(bold)(?:(?P=bold){colon}|{colon}(?: ?(?P=bold)(?!\w)|(?P=bold)|(?P<unclosed>)))|{colon})"
@@ -116,9 +117,21 @@ class Vocabulary:
             rf"(?:(?P<label>{label})|{_STEP_START}|(?(line)(?:{at_line_start})|(?!))|[<\[`~](?:{_AFTER_SIGN})|(?P<other>[\s\S]?))"
         )
         self.name_end = Cue(rf"[\r\n\[({{（<]|(?<![A-Za-z0-9_])(?P<line>(?!))?(?P<label>{label})")
-        self.mark = lru_cache(maxsize=2048)(self._mark)
+        self._known: dict[tuple[str, str | None, bool], Mark] = {}
 
-    def _mark(self, kind: str, found: str, text: str, is_here: bool) -> Mark:
+    def mark(self, found: Found, is_here: bool = False) -> Mark:
+        """Describe a match of one of the cues. It takes long, so the last descriptions are kept."""
+        assert found
+        key = (found[0], found.lastgroup, is_here)
+        if (mark := self._known.get(key)) is None:
+            if len(self._known) > 2000:
+                self._known.clear()
+            kind = found.lastgroup or ""
+            mark = self._known[key] = self._describe(found, kind, found[kind], is_here)
+        return mark
+
+    def _describe(self, parts: re.Match[str], kind: str, text: str, is_here: bool) -> Mark:
+        found = parts[0]
         if kind == "in_sentence":
             lead, _, name = found.partition("[")
             return Mark("blob", "[" + name, lead, name, mid_line=True, weak=True)
@@ -128,7 +141,7 @@ class Vocabulary:
         lead = found[: len(found) - len(text)]
         indent = lead.replace("\r", "\n").rpartition("\n")[2]
         inline = indent == lead or len(indent) > 40
-        mark = Mark(kind, text, lead, indent=len(indent.expandtabs(4)) * (not inline))
+        mark = Mark("tag" if kind == "bare" else kind, text, lead, indent=len(indent.expandtabs(4)) * (not inline))
         if kind == "other":
             return Mark("" if text else "end", text[:1], lead)
         if kind in ("label", "blob", "role_name"):
@@ -136,8 +149,6 @@ class Vocabulary:
         if kind in ("fence", "blob", "named"):
             mark.word = text.lstrip("`~[{").strip()
         if kind == "label":
-            parts = re.match(f"(?P<line>){self._label}", text + "\n")
-            assert parts
             mark.word, mark.bullets, mark.weak = parts["word"] or "", parts["bullets"], bool(parts["weak"])
             roles = (role for word, role in self.roles.items() if re.fullmatch(_spellings(word), mark.word, re.I))
             mark.kind, mark.is_label = next(roles, "final"), True

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from functools import lru_cache
 
 from .families import ANY_REASONING_END, MARKUP, NAME, REASONING_ENDS
 from .labels import Mark, Vocabulary
@@ -45,6 +46,11 @@ _QUOTE_ENDS = (
 _MANY_LINES_QUOTE_END = Cue(_SINGLE_QUOTE_END)
 
 
+@lru_cache(maxsize=256)
+def _tag_mark(kind: str, text: str, weak: bool) -> Mark:
+    return Mark(_OUTSIDE_A_CALL.get(kind, kind), text, weak=weak)
+
+
 class Scanner(Source):
     """The state that all the readers of one completion share."""
 
@@ -73,6 +79,8 @@ class Scanner(Source):
         """Start with `text`, after what is `kept` of the caller's `prefix`."""
         self.window = f"\n{kept}{text}"
         self.length, self.origin = len(self.window), len(kept) + 1
+        if self.closed:
+            self._marks[self.length] = _END
         if kept != prefix:
             self.note("repeated_label")
 
@@ -93,15 +101,17 @@ class Scanner(Source):
 
     def mark_here(self, sink: Sink | None = None) -> Reading[Mark]:
         """Move to the next visible character, which is taken to start a line. With no mark there, it is the `text`."""
-        mark = self._marks.get(self.pos)
+        if mark := self._marks.get(self.pos):
+            return mark
+        words = self.words
         while mark is None or mark.kind == "space":
-            found = yield from self.peek(self.words.here)
-            assert found and found.lastgroup
-            mark = self.words.mark(found.lastgroup, found[0], found[found.lastgroup], True)
+            if not self.closed:
+                yield from self.wait(words.here)
+            mark = words.mark(words.here.match(self.window, self.pos - self.base), True)
             self.pos += len(mark.lead)
             if sink:
                 sink(mark.lead)
-        if mark.kind == "tag" or mark.kind == "bare":
+        if mark.kind == "tag":
             mark = yield from self.tag()
         self._marks[self.pos] = mark
         return mark
@@ -124,14 +134,12 @@ class Scanner(Source):
         if mark and mark.kind and not mark.loose:
             return mark
         while found := (yield from self.until(self.words.anywhere, sink)):
-            kind = found.lastgroup
-            assert kind
-            mark = self.words.mark(kind, found[0], found[kind], False)
+            mark = self.words.mark(found)
             if mark.lead:
                 self.pos += len(mark.lead)
                 if sink:
                     sink(mark.lead)
-            if kind == "tag" or kind == "bare":
+            if mark.kind == "tag":
                 mark = yield from self.tag()
             if not mark.kind:
                 self.take(mark, sink)
@@ -146,24 +154,24 @@ class Scanner(Source):
         """The model's own markup at the cursor. A tag that a sentence talks about is text, and a `weak` one may be."""
         start, found = self.pos, (yield from self.peek(_MARKUP))
         if not found:
-            return Mark("", self.slice(start, start + 1))
+            return _tag_mark("", self.window[start - self.base], False)
         text, kind = found[0], found.lastgroup or ""
-        if (kind == "parameter" and text.startswith("<param") and " name=" in text) or self._is_xml(text):
-            return Mark("", text)
-        before = self.before(2)
-        weak = text[0] in "<[" and _IN_SENTENCE.search(before) is not None
+        if (kind == "parameter" and text.startswith("<param") and " name=" in text) or (
+            text[1] in "/s" and self._is_xml(text)
+        ):
+            return _tag_mark("", text, False)
+        before = self.window[max(0, start - self.base - 2) : start - self.base]
+        weak = before[-1] in " (" and text[0] in "<[" and _IN_SENTENCE.search(before) is not None
         self.pos += len(text)
         if kind == "opens":
-            is_idle = before[-1:] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
+            is_idle = before[-1] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
             mentioned, weak = weak and is_idle, weak or is_idle
         elif text[1] == "/" and kind in ("closes", "value_end"):
             mentioned = (yield from self.peek(_LINE_GOES_ON)) is not None
         else:
             mentioned = weak and kind != "head" and (yield from self.peek(_SENTENCE_GOES_ON)) is not None
         self.seek(start)
-        if mentioned:
-            return Mark("", text)
-        return Mark(_OUTSIDE_A_CALL.get(kind, kind), text, weak=weak)
+        return _tag_mark("" if mentioned else kind, text, weak)
 
     def mentions(self, mark: Mark) -> Reading[bool]:
         """Whether `mark` is a closing mark of reasoning that ends a sentence about it, with no step after it."""

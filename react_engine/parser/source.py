@@ -23,6 +23,7 @@ BEHIND = 64
 
 END = r"(?![\s\S])"
 SPACE = r"[\s\ufeff\u200b]"
+_IN_PART = (None, False, True)  # `endpos`, `concurrent` and `partial`. As keywords they take longer than a match.
 _CLASS = r"\\.|\[(?:\\.|[^\]\\])+\]"
 
 
@@ -31,15 +32,22 @@ class Cue:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
+        self.match: Callable[[str, int], Found] = lambda text, pos: self.compiled().match(text, pos)
+        self.search: Callable[[str, int], Found] = lambda text, pos: self.compiled().search(text, pos)
 
-    @cached_property
-    def whole(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
+    def compiled(self) -> re.Pattern[str]:
+        whole = re.compile(self.pattern)
+        self.match, self.search = whole.match, whole.search
+        return whole
 
     @cached_property
     def undecided(self) -> "regex.Pattern[str]":
         """Never matches in full, so it matches partially just where the cue needs to see past the end."""
-        return regex.compile(f"(?>{re.sub(_CLASS, _as_in_re, self.pattern)})(*FAIL)")
+        pattern = re.sub(_CLASS, _as_in_re, self.pattern)
+        for name in re.findall(r"\(\?P<(\w+)>", pattern):
+            if f"(?({name})" not in pattern:  # Each group takes time to set up.
+                pattern = pattern.replace(f"(?P<{name}>", "(?:")
+        return regex.compile(f"(?>{pattern})(*FAIL)")
 
 
 def _as_in_re(found: re.Match[str]) -> str:
@@ -92,15 +100,19 @@ class Source:
         if self.base and (start := max(pos - BEHIND, 0)) < self.base:
             self.window, self.base = self.slice(start, self.length), start
 
-    def peek(self, cue: Cue) -> Reading[Found]:
-        """Match `cue` at the cursor, which stays."""
-        while (
-            not self.closed
-            and self.pos + AHEAD > self.length
-            and cue.undecided.match(self.window, self.pos - self.base, partial=True)
+    def wait(self, cue: Cue) -> Reading[None]:
+        """Wait until no more text could change whether and how `cue` matches at the cursor."""
+        while not self.closed and (
+            self.pos == self.length
+            or (self.pos + AHEAD > self.length and cue.undecided.match(self.window, self.pos - self.base, *_IN_PART))
         ):
             yield
-        return cue.whole.match(self.window, self.pos - self.base)
+
+    def peek(self, cue: Cue) -> Reading[Found]:
+        """Match `cue` at the cursor, which stays."""
+        if not self.closed:
+            yield from self.wait(cue)
+        return cue.match(self.window, self.pos - self.base)
 
     def accept(self, cue: Cue) -> Reading[str]:
         """Move past `cue` if it is at the cursor, and return its text."""
@@ -113,10 +125,10 @@ class Source:
         """Move to the start of the next `cue`, or else to the end. The text on the way goes to `sink`."""
         while True:
             text, here = self.window, self.pos - self.base
-            found = cue.whole.search(text, here)
+            found = cue.search(text, here)
             stop = found.start() if found else len(text)
             if not self.closed and stop + AHEAD > len(text) > here:
-                doubt = cue.undecided.search(text, max(here, len(text) - AHEAD), partial=True)
+                doubt = cue.undecided.search(text, max(here, len(text) - AHEAD), *_IN_PART)
                 if doubt and doubt.start() <= stop:
                     found, stop = None, doubt.start()
             if stop > here:

@@ -10,14 +10,15 @@ from .families import RAW_QUOTES
 from .results import MAX_DEPTH, too_deep
 from .source import END, SPACE, Cue, Reading, Sink, Source, finish
 
+_LONGEST_TOKEN = 200
 _RAW_QUOTE = "|".join(map(re.escape, RAW_QUOTES))
 _SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}"|'[^'\\\x00-\x1f]{0,200}')(?=[,:}\])])|"""
 # An item or a closing bracket, after any comma or colon. `7 // 2` is a division.
 _TOKEN = (
     rf"{SPACE}{{0,64}}(?:(?P<separator>[,:，：]){SPACE}{{0,64}})?(?:%s(?P<keyword>[^\W\d]\w{{0,99}}[ \t]{{0,8}}=(?!=))"
-    rf"|(?P<word>[\w.+$\\-]{{1,200}})|(?P<closer>[}}\])])"
+    rf"|(?P<word>[\w.+$\\-]{{1,{_LONGEST_TOKEN}}})|(?P<closer>[}}\])])"
     rf"""|(?P<opener>[{{\[(])|(?P<quote>"{{3}}|'{{3}}|["'“”‘]|{_RAW_QUOTE})"""
-    rf"|(?P<comment>#|/\*|//(?!(?<=\d//) ?\d|(?<=\d //) ?\d))|(?P<space>{SPACE})|(?P<other>))"
+    rf"|(?P<skipped>{SPACE}|#|/\*|//(?!(?<=\d//) ?\d|(?<=\d //) ?\d))|(?P<other>))"
 )
 _WHOLE_TOKEN, _OPENING_TOKEN = Cue(_TOKEN % _SHORT_STRING), Cue(_TOKEN % "")
 # A quote between two letters is an apostrophe.
@@ -59,6 +60,7 @@ class ValueReader:
     def __init__(self, source: Source, listener: Listener | None = None) -> None:
         self.source, self.listener = source, listener
         self.repairs: set[str] = set()
+        self._start = 0  # Of the last token.
         self.written: dict[str | int, tuple[int, int]] = {}  # Where the outermost bracket's values stand.
 
     def text_of(self, key: str | int) -> str:
@@ -66,118 +68,100 @@ class ValueReader:
 
     def value(self, is_call: bool = False) -> Reading[Any]:
         """The value at the cursor. For a call's parentheses, a dict of the arguments by name or by position."""
-        source, repairs = self.source, self.repairs
-        outer: list[tuple[Any, str, Any]] = []  # For each open bracket, the three below as they were outside it.
-        items: Any = None
-        closer = ""
-        key: Any = None  # The key whose value comes next.
-        value: Any = None
-        separator, sink, start, end = "", None, 0, -1
+        separator, kind, text = yield from self._token()
+        if separator:
+            raise Unreadable
+        return (yield from self._bracket(text, 1, is_call)) if kind == "opener" else self._scalar(kind, text)
+
+    def _bracket(self, opener: str, depth: int, is_call: bool = False, is_doubled: bool = False) -> Reading[Any]:
+        """The items after `opener`, up to its partner."""
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        source, closer = self.source, _CLOSERS[opener]
+        items: Any = {} if opener == "{" or is_call else []
         while True:
-            cue = _OPENING_TOKEN if sink else _WHOLE_TOKEN
+            end = source.pos
+            separator, kind, text = yield from self._token()
+            if kind == "closer" and text == closer and (not separator or (separator == "," and items)):
+                return self._closed(items, separator, opener)
+            if separator != ("," if items else ""):
+                if separator or self._start == end or closer == ")" or (kind == "word" and text[0] == "-"):
+                    raise Unreadable  # `"a"b` is a stray quote, and `1 -2` a sum.
+                self.repairs.add("missing_comma")
+            key: str | int = len(items)
+            if opener == "{" and kind == "opener" and text == "{" and not (items or is_doubled):
+                return (yield from self._doubled(depth))
+            if opener == "{" or (is_call and kind == "keyword"):
+                key = text if kind == "string" else self._bare_key(kind, text, is_call)
+                sink = self.listener(items, key) if self.listener and depth == 1 else None
+                separator, kind, text = yield from self._token(sink)
+                if separator != ("" if is_call else ":"):
+                    raise Unreadable
+            start = self._start
+            value = (yield from self._bracket(text, depth + 1)) if kind == "opener" else self._scalar(kind, text)
+            if type(items) is list:
+                items.append(value)
+            elif items.setdefault(key, value) != value:  # Two values for one key are two meanings.
+                raise Unreadable
+            elif depth == 1:
+                self.written[key] = (start, source.pos)
+
+    def _closed(self, items: Any, separator: str, opener: str) -> Any:
+        if separator:
+            self.repairs.add("trailing_comma")
+        if opener == "(" and isinstance(items, list):
+            if len(items) == 1:  # Perhaps a tuple, perhaps mere parentheses.
+                raise Unreadable
+            self.repairs.add("python_literal")
+        return items
+
+    def _doubled(self, depth: int) -> Reading[Any]:
+        members = yield from self._bracket("{", depth, is_doubled=True)
+        if (yield from self._token()) != ("", "closer", "}"):
+            raise Unreadable
+        self.repairs.add("doubled_braces")
+        return members
+
+    def _bare_key(self, kind: str, text: str, is_call: bool) -> str:
+        if is_call:
+            return text.rstrip("= \t")
+        if kind != "word":
+            raise Unreadable
+        self.repairs.add("unquoted_key")
+        return text.replace("\\_", "_")
+
+    def _token(self, sink: Sink | None = None) -> Reading[tuple[str, str, str]]:
+        """The next token's kind and text, after the comma or colon before it. A string's text is its value."""
+        source, cue, separator = self.source, _OPENING_TOKEN if sink else _WHOLE_TOKEN, ""
+        while True:
             if not source.closed:
-                yield from source.peek(cue)
-            found = cue.whole.match(source.window, source.pos - source.base)
+                yield from source.wait(cue)
+            found = cue.match(source.window, source.pos - source.base)
             assert found and found.lastgroup
             kind = found.lastgroup
             passed, mark, text = found.group(0, 1, kind)
             source.pos += len(passed)
+            self._start = source.pos - len(text)
             if mark:
-                if separator or not closer:
-                    raise Unreadable
-                separator = mark
+                separator += mark
                 if mark in "，：":
-                    separator = "," if mark == "，" else ":"
-                    repairs.add("wide_punctuation")
-            if kind == "closer":
-                if text != closer[:1] or key is not None or (separator and (separator != "," or not items)):
-                    raise Unreadable
-                if separator:
-                    repairs.add("trailing_comma")
-                if closer == "}}":
-                    repairs.add("doubled_braces")
-                    if (yield from source.skip_space()) != "}":
-                        raise Unreadable
-                    source.pos += 1
-                elif closer == ")" and isinstance(items, list):
-                    if len(items) == 1:  # Perhaps a tuple, perhaps mere parentheses.
-                        raise Unreadable
-                    repairs.add("python_literal")
-                value = items
-                items, closer, key = outer.pop()
-            elif kind == "space" or kind == "comment":
-                yield from self._pass_comment(text)
-                continue
-            else:
-                if kind == "other" or separator != (":" if key is not None else "," if items else ""):
-                    if (
-                        key is None
-                        and source.pos - len(text) > end
-                        and text
-                        and not separator
-                        and closer != ")"
-                        and text[0] != "-"
-                    ):
-                        repairs.add("missing_comma")  # But `"a"b` is a stray quote, and `1 -2` a sum.
-                    else:
-                        raise Unreadable
-                separator = ""
-                if len(outer) == 1:
-                    start = source.pos - len(text)
-                if kind == "opener":
-                    if key is None and "}" in closer:
-                        if items or text != "{" or closer == "}}":
-                            raise Unreadable
-                        closer = "}}"
-                        continue
-                    if len(outer) >= MAX_DEPTH:
-                        raise too_deep()
-                    outer.append((items, closer, key))
-                    items = {} if text == "{" or (is_call and not closer) else []
-                    closer, key, sink = _CLOSERS[text], None, None
-                    continue
-                if kind == "keyword":
-                    if key is not None or not is_call or len(outer) != 1:
-                        raise Unreadable
-                    key, separator = text.rstrip("= \t"), ":"
-                    continue
-                if kind == "string":
-                    value = text[1:-1]
-                    if text[0] == "'":
-                        repairs.add("quotes")
-                elif kind == "quote":
-                    value = yield from self._string(text, sink)
-                elif len(text) == 200:
-                    first = source.pos - 200
-                    yield from source.until(_WORD_END)
-                    text = source.slice(first, source.pos)
-                if key is None and "}" in closer:
-                    key = value
-                    if kind == "word":
-                        key = text.replace("\\_", "_")
-                        repairs.add("unquoted_key")
-                    sink = self.listener(items, key) if self.listener and len(outer) == 1 else None
-                    continue
-                if kind == "word":
-                    value = self._scalar(text)
-            if not closer:
-                return value
-            end = source.pos
-            if type(items) is list:
-                items.append(value)
-            else:
-                key = len(items) if key is None else key
-                if items.setdefault(key, value) != value:  # Two values for one key are two meanings.
-                    raise Unreadable
-                if len(outer) == 1:
-                    self.written[key] = (start, end)
-            key, separator, sink = None, "", None
-
-    def _pass_comment(self, opener: str) -> Reading[None]:
-        if opener in _COMMENT_ENDS:
-            self.repairs.add("comment")
-            if end := (yield from self.source.until(_COMMENT_ENDS[opener])):
-                self.source.pos += len(end[0])
+                    separator = separator.replace("，", ",").replace("：", ":")
+                    self.repairs.add("wide_punctuation")
+            if kind == "string":
+                if text[0] == "'":
+                    self.repairs.add("quotes")
+                return separator, kind, text[1:-1]
+            if kind == "quote":
+                return separator, "string", (yield from self._string(text, sink))
+            if kind == "word" and len(text) == _LONGEST_TOKEN:
+                yield from source.until(_WORD_END)
+                text = source.slice(self._start, source.pos)
+            if kind != "skipped" or len(separator) > 1:
+                return separator, kind, text
+            if text in _COMMENT_ENDS:
+                self.repairs.add("comment")
+                if end := (yield from source.until(_COMMENT_ENDS[text])):
+                    source.pos += len(end[0])
 
     def _string(self, opener: str, sink: Sink | None) -> Reading[str]:
         source, start, has_inner = self.source, self.source.pos, False
@@ -216,7 +200,9 @@ class ValueReader:
             self.repairs.add("escape")
             return written
 
-    def _scalar(self, word: str) -> bool | int | float | None:
+    def _scalar(self, kind: str, word: str) -> str | bool | int | float | None:
+        if kind == "string":
+            return word
         if number := len(word) <= _LONGEST_NUMBER and _NUMBER.fullmatch(word):
             if not number.lastindex:
                 return int(word)

@@ -22,12 +22,12 @@ _PERHAPS_OURS = re.compile(r"([<\[`acft])(\\|(?<=<)[\t\r\f\b])(?=(.{0,200}))", r
 
 
 def defuse_controls(text: str) -> str:
-    return _CONTROL.whole.sub(r"\g<0>\\", text)
+    return _CONTROL.compiled().sub(r"\g<0>\\", text)
 
 
 def _restored(found: re.Match[str]) -> str:
     start = found[1] + _ESCAPES[found[2]]
-    return start if _CONTROL.whole.match(start + found[3].replace("\\", "")) else found[0]
+    return start if _CONTROL.match(start + found[3].replace("\\", ""), 0) else found[0]
 
 
 class Defuser:
