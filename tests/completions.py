@@ -5,7 +5,7 @@ import json
 from react_engine.parser import ERROR_CODES, REASONING_MARKS, REPAIRS, Finish, FormatError, StreamParser, parse
 
 TOOLS = ["search", "get_weather", "天气查询"]
-LONE_CLOSINGS = [closing for _, closing in REASONING_MARKS if closing != "<|end|>"]
+CLOSINGS = [closing for _, closing in REASONING_MARKS]
 
 FRAGMENTS = [
     *["Thought: ", "Action: ", "Action Input: ", "Final Answer: ", "Observation: ", "Question: ", "Answer: ", "AI: "],
@@ -101,6 +101,6 @@ def check_properties(chunks, truncated=False, **options):
         early = early or found
         pieces += stream.take()
     assert stream.close(truncated) == result
-    if early and (options.get("in_reasoning") or not any(end in text for end in LONE_CLOSINGS)):
+    if early and (options.get("in_reasoning") or not any(end in text for end in CLOSINGS)):
         assert meaning(early) == meaning(result)
     assert joined(pieces + stream.take()) == (result.thought, result.answer if isinstance(result, Finish) else "")

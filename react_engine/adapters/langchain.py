@@ -8,7 +8,7 @@ from langchain_core.agents import AgentAction, AgentFinish
 from langchain_core.exceptions import OutputParserException
 from langchain_core.tools import BaseTool, Tool
 
-from ..parser import Action, Finish, parse
+from ..parser import Action, Call, Finish, parse
 
 
 class LangChainParser(AgentOutputParser):  # type: ignore[misc]
@@ -16,17 +16,20 @@ class LangChainParser(AgentOutputParser):  # type: ignore[misc]
 
     tools: list[BaseTool] | None = None
 
-    def parse(self, text: str) -> AgentAction | AgentFinish:
-        result = parse(text, None if self.tools is None else [tool.name for tool in self.tools])
+    def parse(self, text: str) -> AgentAction | list[AgentAction] | AgentFinish:
+        result = parse(text, None if self.tools is None else [tool.name for tool in self.tools], several=True)
         # The log goes back into the prompt, so it leaves out whatever the model invented after its step.
         log = text[: result.span[1]]
         if isinstance(result, Finish):
             return AgentFinish({"output": result.answer}, log)
         if isinstance(result, Action):
-            return AgentAction(result.tool, self._tool_input(result), log)
+            actions = [
+                AgentAction(call.tool, self._tool_input(call), "" if n else log) for n, call in enumerate(result.calls)
+            ]
+            return actions if result.more else actions[0]
         raise OutputParserException(result.message, observation=result.message, llm_output=text, send_to_llm=True)
 
-    def _tool_input(self, action: Action) -> str | dict[str, Any]:
+    def _tool_input(self, action: Call) -> str | dict[str, Any]:
         """LangChain takes a string or named arguments, and a plain `Tool` only one value."""
         value = action.input
         takes_one = any(isinstance(tool, Tool) and tool.name == action.tool for tool in self.tools or ())

@@ -7,7 +7,7 @@ from .calls import read_calls
 from .inputs import as_answer, read_input, read_text, start_of_input, unreadable, was_truncated
 from .labels import Mark
 from .marks import ENDINGS, Scanner
-from .names import NoTool, Step, is_final, loosely, matching, resolve, undecorated
+from .names import PUT_OFF, NoTool, Step, is_final, loosely, matching, resolve, undecorated
 from .results import Refusal, cut_off
 from .source import Cue, Reading
 from .text import final, leaves_open, unquoted
@@ -96,6 +96,8 @@ def _read_call(scan: Scanner, head: str, opener: str) -> Reading[Step]:
     # In `search (the web one)` or `search()`, the real input may be yet to come.
     end, mark = scan.pos, (yield from scan.mark_here())
     if mark.kind == "action_input":
+        if re.match(PUT_OFF, str(value)):
+            raise Refusal("ambiguous", "Your action is put off. Write only a step that can be taken now.")
         scan.note("tool_name")
         return [(tool, (yield from read_input(scan, mark, (yield from start_of_input(scan, mark)))))]
     if mark.kind == "half":

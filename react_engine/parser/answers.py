@@ -6,8 +6,8 @@ from .labels import Mark
 from .marks import ENDINGS, Scanner
 from .names import matching
 from .results import answer_and_action, cut_off
-from .source import Cue, Reading
-from .text import copy_code, final, joined, opens_code
+from .source import END, Cue, Reading
+from .text import copy_code, final, is_introduced, joined, opens_code
 
 _BLOB = (
     r"""(?:`{3}\w{0,8}\s{0,16})?\[?\{\s{0,32}["'](?:action|name)["']: ?["'][^"'\n]{1,80}["'],"""
@@ -15,6 +15,7 @@ _BLOB = (
 )
 _BLOB_AHEAD = Cue(_BLOB)
 _OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}[\[(]|{_BLOB})")
+_LIST_ENDS_LINE = Cue(rf"[^\n]{{0,400}}\)\] ?(?:[\r\n<]|{END})|[^\]\n]{{0,400}}[\r\n]")
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 # What a prompt of ours puts before a question, and a base model therefore before the one that it invents.
 _TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：].*(?:\n  .*)*)+\Z"
@@ -30,7 +31,7 @@ def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
     fence: tuple[int, int] | None = None
     is_quiz = False
     while (mark := (yield from scan.next_mark(parts.append))).kind not in ENDINGS or (yield from scan.mentions(mark)):
-        is_action = mark.kind in ("action", "blob", "call", "orphan") and (yield from _is_full_action(scan, mark))
+        is_action = mark.kind in ("action", "blob", "call", "orphan") and (yield from is_full_action(scan, mark))
         answers = mark.kind == "final" and (not mark.weak or mark.word == label.word) and not is_quiz
         if question and (is_action or answers or mark.kind == "thought"):
             scan.note("text_after")
@@ -40,8 +41,8 @@ def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
         if mark.kind == "observation" and (yield from _is_last(scan, mark)):
             break
         if mark.kind == "question" and not mark.mid_line:
-            # A model that runs on writes its question as the prompt did, with no number or decoration of its own.
-            is_quiz = label.text[:-1] == label.word and mark.text[:-1] != mark.word
+            # A model that runs on writes its question as the prompt did: with no colon before it, and no number.
+            is_quiz |= is_introduced(parts) or (label.text[:-1] == label.word and mark.text[:-1] != mark.word)
             question, scan.held = (scan.pos, len(parts)), len(parts) if fence is None else fence[1]
         if mark.kind == "think":
             yield from scan.pass_reasoning(mark, parts)
@@ -77,11 +78,11 @@ def _has_text(scan: Scanner, label: Mark) -> Reading[bool]:
             break
     if not mark.kind or (yield from scan.mentions(mark)):
         return True
-    if mark.kind in ("blob", "fence") and not mark.word.startswith(scan.tools or ()):
+    if mark.kind == "fence" or (mark.kind == "blob" and not mark.word):
         return not (label.word == "AI" and (yield from scan.peek(_BLOB_AHEAD)))  # `AI:` is also a speaker's name.
     if mark.kind == "observation":
         return "\n" not in scan.slice(start, scan.pos) or not (yield from _step_follows(scan, mark))
-    if (yield from _is_full_action(scan, mark)):
+    if (yield from is_full_action(scan, mark)):
         return False
     if mark.kind == "action":
         start = scan.pos
@@ -97,19 +98,19 @@ def _step_follows(scan: Scanner, observation: Mark) -> Reading[bool]:
     start, mark = scan.pos, observation
     if (yield from _is_last(scan, mark)):
         return True
-    while not (mark.kind in ("thought", "final", *ENDINGS) or (yield from _is_full_action(scan, mark))):
+    while not (mark.kind in ("thought", "final", *ENDINGS) or (yield from is_full_action(scan, mark))):
         scan.take(mark)
         mark = yield from scan.next_mark()
     scan.seek(start)
     return mark.kind not in ENDINGS
 
 
-def _is_full_action(scan: Scanner, mark: Mark) -> Reading[bool]:
+def is_full_action(scan: Scanner, mark: Mark) -> Reading[bool]:
     """Whether an action with its input starts at `mark`. The cursor stays."""
     if mark.kind == "blob":
-        if mark.mid_line or not _follows_a_sentence(scan):
-            return False
-        return mark.word in (scan.tools or ()) or bool((yield from scan.peek(_BLOB_AHEAD)))
+        if mark.word:
+            return mark.word in (scan.tools or ()) and bool((yield from scan.peek(_LIST_ENDS_LINE)))
+        return not mark.mid_line and _follows_a_sentence(scan) and bool((yield from scan.peek(_BLOB_AHEAD)))
     if mark.kind != "action" or (mark.weak and mark.mid_line):
         return mark.kind in ("call", "orphan")
     start = scan.pos

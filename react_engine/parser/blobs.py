@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from .echoes import echo
 from .inputs import as_answer, as_input, unreadable
 from .marks import Scanner
 from .names import NoTool, Step, is_final, loosely, matching, missing_tool, resolve
@@ -80,6 +81,13 @@ def _step_in(scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced
     if isinstance(thought := blob.get("thought"), str) and not scan.thought:
         scan.thought = [thought]
     value = blob[input_key] if input_key else None
+    if (
+        input_key == "parameters"
+        and isinstance(value, dict)
+        and value.get("type") == "object"
+        and "properties" in value
+    ):
+        raise echo()  # It is the tool's schema.
     if isinstance(value, str) and input_key.lower() in ("arguments", "parameters") and value.lstrip()[:1] in ("{", "["):
         try:
             value, repairs = decoded(value)

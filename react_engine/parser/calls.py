@@ -17,10 +17,12 @@ from .values import Unreadable, decoded
 
 _CALL_KEY = r"""\{\s{0,32}["'](?:name|tool|tool_name|tool_call_id|function|type|id|arguments)["']"""
 _TOKEN = Cue(
-    rf"\s{{0,64}}(?:(?=[<>\[`:acfpt])(?:{MARKUP})|\[(?=\s{{0,32}}(?:\{{|{NAME}\())(?P<list>)"
+    rf"\s{{0,64}}(?:(?:<[^>\n]{{0,100}}|\[[A-Z_]{{0,12}}){END}(?P<half>)"
+    rf"|(?=[<>\[`:acfpt])(?:{MARKUP})|\[(?=\s{{0,32}}(?:\{{|{NAME}\())(?P<list>)"
     rf"|(?={_CALL_KEY})(?P<blob>)|(?=\{{)(?P<object>)|(?=\()(?P<arguments>)|([^\W\d][\w.%/-]{{0,99}})(?P<name>)"
-    rf"|(?:`{{3,12}}\w{{0,20}}|`)(?P<fence>)|[,;](?P<comma>)|[)'\"](?P<enclosing>)|\](?P<bracket>)|\s(?P<space>)"
-    rf"|(?:<[^>\n]{{0,100}}|\[[A-Z_]{{0,12}})(?={END})(?P<half>)|{END}(?P<end>)|(?P<other>))"
+    rf"|(?:`{{3,12}}\w{{0,20}}|`)(?P<fence>)|[,;](?P<comma>)"
+    rf"|(?:[)'\"]|\}}(?=\s?<))(?P<enclosing>)|\](?P<bracket>)|\s(?P<space>)"
+    rf"|{END}(?P<end>)|(?P<other>))"
 )
 _PYTHON_CALL = Cue(rf"\s{{0,64}}{NAME}\(")
 _OPERATOR = Cue(r" ?[-+*/%]|\.\w|\[")
@@ -162,7 +164,7 @@ def _read_parameters(scan: Scanner, token: "re.Match[str]", needs_closing: bool)
         opening, (key, *is_json) = token[0], filter(None, token.groups())
         scan.pos += len(opening)
         written, token = yield from _read_value(scan)
-        value: Any = _unpadded(written, always="<parameter=" in opening)
+        value: Any = _unpadded(written, "<parameter=" in opening)
         if is_json:
             try:
                 value = decoded(value)[0]
@@ -178,55 +180,51 @@ def _read_parameters(scan: Scanner, token: "re.Match[str]", needs_closing: bool)
 
 
 def _read_value(scan: Scanner) -> Reading["tuple[str, re.Match[str]]"]:
-    """A parameter's value, and the token after it. A tag ends it only if the call goes on or ends from there.
+    """A parameter's value, and the token after it. A tag ends the value only if the call goes on or ends from there.
 
     Once the value holds markup as text, only its own closing tag ends it, or it could run on into the next call.
     """
     start, depth, holds_markup = scan.pos, 0, False
     while found := (yield from scan.until(VALUE_MARK)):
-        end, kind = scan.pos, found.lastgroup
-        before = scan.before(1) if kind != "value_end" else ""
+        end, kind, before = scan.pos, found.lastgroup, scan.before(40)
         scan.pos += len(found[0])
-        if kind == "value_end" and depth:
-            depth -= 1
-        elif kind == "value_end":
+        is_quoted, starts_line = before[-1] in "'\"`", before.rstrip(" \t")[-1:] in "\n"
+        in_sentence = before[-1] == " " and not starts_line
+        if kind == "value_end":
             following = yield from _token(scan)
-            if following.lastgroup == "parameter" or following.lastgroup in _AFTER_A_CALL:
+            if not depth and following.lastgroup in ("parameter", *_AFTER_A_CALL):
                 return scan.slice(start, end), following
-            holds_markup = True
-        elif before in ("'", '"', "`"):
+            if not (depth or is_quoted or in_sentence or holds_markup):
+                raise broken_call()
+            depth, holds_markup = max(0, depth - 1), True
+        elif is_quoted:
             continue
-        elif (
-            kind == "head"
-            or holds_markup
-            or (kind == "parameter" and not _may_be_lost(scan.slice(max(start, end - 40), end)))
+        elif holds_markup or (in_sentence and kind != "closes") or kind in ("head", "opens"):
+            depth, holds_markup = depth + (kind == "parameter"), True
+        elif kind == "broken":
+            raise broken_call()
+        elif kind == "closes" and (
+            f"<{found[0][2:-1]}" in scan.slice(start, end)
+            or not (starts_line or (yield from _token(scan)).lastgroup in _AFTER_A_CALL)
         ):
-            depth += kind == "parameter"
             holds_markup = True
-        elif kind == "closes" and f"<{found[0][2:-1]}" in scan.slice(start, end):
-            holds_markup = True
-        elif kind == "parameter" or before == "\n" or (yield from _token(scan)).lastgroup in _AFTER_A_CALL:
+        else:
             scan.seek(end)
             scan.note("closing_tag")
             return re.sub(r"\r?\n[ \t]{0,40}\Z", "", scan.slice(start, end)), (yield from _token(scan))
-        else:
-            holds_markup = True
     raise cut_off("its input")
 
 
-def _may_be_lost(before: str) -> bool:
-    """Whether a tag after this text stands where a closing tag would, and not in a sentence."""
-    return not before.endswith(" ") or before.rstrip(" \t").endswith("\n")
-
-
-def _unpadded(value: str, always: bool) -> str:
-    """`value` without the line breaks that set it off from its tags. Not `always` is one of them alone such a break."""
+def _unpadded(value: str, is_padded: bool) -> str:
+    """`value` without the space that sets it off from its tags. One line break alone is kept, unless `is_padded`."""
     if value.startswith("<![CDATA[") and value.endswith("]]>"):
         return value[9:-3]
-    first, _, rest = value.partition("\n")
-    body, newline, indent = value.rpartition("\n")
+    first, newline, rest = value.partition("\n")
+    body, _, indent = value.rpartition("\n")
     opens, closes = newline and not first.strip(), newline and not indent.strip()
     if opens and closes:
         body = rest.rpartition("\n")[0].removesuffix("\r")
         return dedent(body) if indent else body  # An indented closing tag shows that the markup was laid out.
-    return (rest if opens else body.removesuffix("\r") if closes else value) if always else value
+    if is_padded and (opens or closes):
+        return rest if opens else body.removesuffix("\r")
+    return value[1:-1] if is_padded and value[:1] == value[1:][-1:] == " " else value

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from .answers import is_full_action
 from .calls import pass_calls
 from .marks import Scanner
 from .names import Step
@@ -74,6 +75,10 @@ class Completion:
                 self._dropped("text_after")
                 if (mark := (yield from scan.next_mark())).kind == "end":
                     break
+            acts = acts and mark.kind not in ("observation", "turn")  # A call after an invented result rests on it.
+            if acts and mark.kind in ("call", "blob") and (yield from is_full_action(scan, mark)):
+                scan.note("dropped_call")
+                acts = False
             scan.take(mark)
             if mark.kind == "unthink" and not scan.reasoned:
                 return True
@@ -82,10 +87,7 @@ class Completion:
             elif "text_after" not in scan.repairs:
                 is_stop = mark.kind == "observation" and (yield from scan.mark_here()).kind == "end"
                 self._dropped(_REPAIRS.get("fragment" if is_stop else mark.kind, "text_after"))
-            acts = acts and mark.kind not in ("observation", "turn")  # A call after an invented result rests on it.
-            if acts and mark.kind == "call":
-                scan.note("dropped_call")
-            elif mark.kind == "think":
+            if mark.kind == "think":
                 yield from scan.skip_reasoning(mark.text)
         return False
 

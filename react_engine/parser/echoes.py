@@ -19,21 +19,17 @@ _TEXT = re.compile(
 )
 
 
-def is_echo(text: str) -> bool:
-    return len(text) < 300 and _TEXT.match(text) is not None
-
-
 def refuse_echo(text: str) -> None:
-    if is_echo(text):
-        raise _echo()
+    if len(text) < 300 and _TEXT.match(text):
+        raise echo()
 
 
 def refuse_echo_of_name(written: str) -> None:
     if _NAME.match(written):
-        raise _echo()
+        raise echo()
 
 
-def _echo() -> Refusal:
+def echo() -> Refusal:
     return Refusal(
         "format_echo", "You copied the format's instructions. Put a real tool, input or answer in their place."
     )

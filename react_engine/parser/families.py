@@ -51,7 +51,8 @@ _KEY = r"""["']?([^<>"'\n]{1,100})["']?"""
 _SPACE = r"(?:|seed:|ifm\||minimax:|atem:|｜｜?DSML｜｜? ?|\|\|?DSML\|\|? ?)"  # A tag's namespace.
 _SUFFIX = r"(?::[a-z]{1,12})?>"
 _WRAPPER = rf"{_SPACE}(?:tool_calls?|function_calls?|TOOLCALL){_SUFFIX}"
-_HEADER_END = r"(?:(?:[ a-z]|<\|(?:channel|constrain)\|>){0,40}<\|message\|>| ?json(?=\{))"
+_HEADER = r"(?:[ \na-z]|<\|(?:channel|constrain)\|>){0,40}?"
+_HEADER_END = rf"(?:{_HEADER}<\|message\|>| ?json(?=\{{))"
 
 
 def _deepseek(words: str) -> str:
@@ -85,12 +86,12 @@ FAMILIES = {
         closes=_deepseek("calls?[▁_]end"),
     ),
     "gpt-oss": Family(
-        head=rf"<\|channel\|>[a-z]{{1,12}} to=({NAME}){_HEADER_END}|to=({NAME}){_HEADER_END}",
+        head=rf"<\|channel\|>{_HEADER} to=({NAME}){_HEADER_END}|to=({NAME}){_HEADER_END}",
         closes=r"<\|(?:call|end|eom)\|>|<\|start\|>assistant|assistantcommentary(?= to=)",
     ),
     "Muse": Family(opens=rf"to={NAME}<\|message\|>(?=<atem:)"),
     "Gemma": Family(
-        opens=rf"<\|tool_call>|<start_function_call>|call:(?={NAME}\{{)|```tool_(?:code|call)|print\((?={NAME}\()",
+        opens=rf"<\|tool_call>|<start_function_call>|call:(?={NAME}[{{(])|```tool_(?:code|call)|print\((?={NAME}\()",
         closes=r"<tool_call\|>|<end_function_call>",
     ),
     "Phi-4": Family(opens=r"functools(?= ?\[)", closes=r"<\|/tool_calls?\|>"),
@@ -123,10 +124,11 @@ FAMILIES = {
 # Strings between these have no escapes.
 RAW_QUOTES = ('<|"|>', "<escape>")
 
-# How markup can start: after the first character of a tag, or without one.
+# How markup can start: after the first character of a tag, after a fence, or without a tag.
 TAG = (
     r"(?<=<)(?=/?(?:s|[|｜a-zA-Z][^<>\n]{2,120})>|function=)|(?<=\[)(?=/?[A-Z][A-Z_ ]{2,24}\]|e~\[)|(?<=`)(?=``tool_c)"
 )
+END_TOKEN = r"<(?:[|/｜]|[\w:|]{3,20}>)|\[e~\["
 BARE = r"to=|call:|functools|analysis[A-Z]|assistant(?:final|commentary|analysis)"
 
 
@@ -152,20 +154,19 @@ _KINDS = {
     r"(?:user|system|tool|ipython|functions)|<[|｜](?:[Uu]ser|(?:USER|SYSTEM)_TOKEN|observation|endoftext|tool▁outputs?▁begin)[|｜]>"
     r"|<\|?tool_response>|\[(?:INST|TOOL_RESULTS)\]",
     "broken": rf"<\|channel\|>|<{_SPACE}arg_(?:key|value){_SUFFIX}|<(?:function|parameter)=|to=functions\.",
+    "noise": r"<\|(?:begin|end)_of_box\|>",  # Tokens that end nothing.
     "special": r"<(?:\|im_start\|>|\|begin\|>)assistant|<(?:start_of_turn|\|turn)>model"
     r"|<\|start_(?:header_id|of_role)\|>assistant<\|end_(?:header_id|of_role)\|>|<\|(?:open|close)\|>\w{1,12}<\|sep\|>"
-    r"|<[|｜][\w▁:|]{1,40}[|｜]>|</?s>|<(?:(?:end|start)_of_(?:turn|sentence)|(?:seed:)?eos|pad|sep|turn\||/assistant)>"
-    r"|<SPECIAL_\d{1,3}>|\[e~\[|\[END FINAL RESPONSE\]",
+    r"|<[|｜][\w▁:|]{1,40}[|｜]>|</?s>|<(?:(?:end|start)_of_(?:turn|sentence|utterance)|(?:seed:)?eos|eot|turn\||/assistant)>"
+    r"|<(?:pad|sep)>(?! ?\w)|<SPECIAL_\d{1,3}>|\[/INST\]|\[e~\[|\[END FINAL RESPONSE\]",
 }
 # The name of a match's last group is its kind.
 MARKUP = "|".join(f"(?:{pattern})(?P<{kind}>)" for kind, pattern in _KINDS.items())
-VALUE_MARK = Cue(
-    "(?=<)(?:"
-    + "|".join(f"(?:{_any(part)})(?P<{part}>)" for part in ("value_end", "parameter", "closes", "head"))
-    + ")"
-)
+_IN_A_VALUE = ("value_end", "parameter", "closes", "head", "opens", "broken")
+VALUE_MARK = Cue("(?=<)(?:" + "|".join(f"(?:{_KINDS[kind]})(?P<{kind}>)" for kind in _IN_A_VALUE) + ")")
 
 _NEXT_MESSAGE = r"<\|end\|>|(?=<\|(?:start|channel)\|>|assistant(?:final|commentary|analysis))"
+NEXT_CHANNEL = Cue(r"\s{0,4}<\|start\|>assistant ?(?:<\|channel\|>|to=)")
 ANY_REASONING_END = Cue(f"{_LONE_CLOSINGS}|{'|'.join(map(re.escape, _MESSAGE_ENDS))}")
 REASONING_ENDS = {
     **{opening.lower(): Cue(_literal(closing)) for opening, closing in REASONING_MARKS},

@@ -30,7 +30,7 @@ def read_input(scan: Scanner, label: Mark, first: Mark) -> Reading[Input]:
     if first.kind == "fence":
         return (yield from _fenced(scan, first))
     start, char, wrapping = scan.pos, first.text[:1], ""
-    if char in "`\"'" and not first.kind:
+    if char and char in "`\"'":
         wrapping = yield from scan.accept(_TICK_BEFORE_VALUE if char == "`" else _QUOTE_BEFORE_OBJECT)
         char = yield from scan.skip_space()
     is_quoted = wrapping in ("'", '"')

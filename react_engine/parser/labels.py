@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .dialects import BUILT_IN, Dialect
-from .families import ARGUMENTS, BARE, NAME, TAG
+from .families import ARGUMENTS, BARE, END_TOKEN, NAME, TAG
 from .source import END, SPACE, Cue, Found
 
 # Words that are common in ordinary text, and so need more evidence to count as labels.
@@ -18,8 +18,9 @@ _SENTENCE_GAP = (
 )
 _BULLETS = r"(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|(?:(?P<heading>#{2,6})|#)[ \t]{0,4}){0,3}"
 _BLOB = r"""(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:"""
-_STEP_START = rf"(?P<blob>(?={_BLOB})[\[{{]|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={BARE}))"
-_FENCE_END = rf"(?:[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|\{{|\[\{{|<[|/｜]|{END}))"
+_QUOTED_BLOB = r"""["'](?=\{\s{0,32}["']action["'])"""
+_STEP_START = rf"(?P<blob>(?={_BLOB})[\[{{]|{_QUOTED_BLOB}|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={BARE}))"
+_FENCE_END = rf"(?:[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|\{{|\[\{{|{END_TOKEN}|{END}))"
 # What follows the first character of a mark that counts anywhere.
 _AFTER_SIGN = (
     rf"(?:{TAG})(?P<tag>)|(?:(?<=`)`{{2,11}}|(?<=~)~~){_FENCE_END}(?P<fence>)"
@@ -147,7 +148,7 @@ class Vocabulary:
         if kind in ("label", "blob", "role_name"):
             mark.mid_line, mark.loose = inline and not is_here, inline and is_here
         if kind in ("fence", "blob", "named"):
-            mark.word = text.lstrip("`~[{").strip()
+            mark.word = text.lstrip("`~[{\"'").strip()
         if kind == "label":
             mark.word, mark.bullets, mark.weak = parts["word"] or "", parts["bullets"], bool(parts["weak"])
             roles = (role for word, role in self.roles.items() if re.fullmatch(_spellings(word), mark.word, re.I))

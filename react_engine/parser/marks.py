@@ -4,7 +4,7 @@ import re
 from collections import deque
 from functools import lru_cache
 
-from .families import ANY_REASONING_END, MARKUP, NAME, REASONING_ENDS
+from .families import ANY_REASONING_END, MARKUP, NAME, NEXT_CHANNEL, REASONING_ENDS
 from .labels import Mark, Vocabulary
 from .results import cut_off
 from .source import Cue, Reading, Sink, Source
@@ -21,7 +21,7 @@ _OUTSIDE_A_CALL = {
 _IN_SENTENCE = re.compile(r"[\w,:] \Z|\(\Z")
 _SENTENCE_GOES_ON = Cue(r" [a-z]|[.,;)]")
 _LINE_GOES_ON = Cue(r"[ \t]{0,16}[^\s<]")
-_CALL_FOLLOWS = Cue(rf"\s{{0,64}}(?:[\[{{<`]|{NAME}\s{{0,8}}[<\[({{]|call:)")
+_CALL_FOLLOWS = Cue(rf"\s{{0,64}}(?:[\[{{<`]|{NAME}\n?[<\[({{]|call:)")
 
 _QUOTE = re.compile("[\"'“`]")
 # A string that the text leaves open has a group. An apostrophe is no quote, and `6" nail` and `'90s` open nothing.
@@ -142,7 +142,7 @@ class Scanner(Source):
             if mark.kind == "tag":
                 mark = yield from self.tag()
             if not mark.kind:
-                self.take(mark, sink)
+                self.take(mark, None if mark.weak else sink)  # Weak text is a token that stands for nothing.
             elif _QUOTE.search(self.slice(start, self.pos)) and (yield from self._pass_string(start, sink, is_input)):
                 start, is_input = self.pos, False
             else:
@@ -163,15 +163,24 @@ class Scanner(Source):
         before = self.window[max(0, start - self.base - 2) : start - self.base]
         weak = before[-1] in " (" and text[0] in "<[" and _IN_SENTENCE.search(before) is not None
         self.pos += len(text)
-        if kind == "opens":
+        if kind == "noise":
+            mentioned = True
+        elif text == "<|end|>" and not self.reasoned and (yield from self.peek(NEXT_CHANNEL)):
+            kind, mentioned, weak = "unthink", False, False  # Another message follows, so this was not the last word.
+        elif kind == "opens":
             is_idle = before[-1] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
             mentioned, weak = weak and is_idle, weak or is_idle
         elif text[1] == "/" and kind in ("closes", "value_end"):
             mentioned = (yield from self.peek(_LINE_GOES_ON)) is not None
         else:
-            mentioned = weak and kind != "head" and (yield from self.peek(_SENTENCE_GOES_ON)) is not None
+            is_first = kind == "unthink" and start == self.origin
+            mentioned = (weak or is_first) and (yield from self.peek(_SENTENCE_GOES_ON)) is not None
+            if kind == "unthink":
+                weak |= before[-1] in "*/（「" or "一" <= before[-1] <= "鿿"
+            elif kind == "head":  # It may be the reader's own XML.
+                weak = before[-1] != "\n" or not (self.tools is None or any(tool in text for tool in self.tools))
         self.seek(start)
-        return _tag_mark("" if mentioned else kind, text, weak)
+        return _tag_mark("", text, kind == "noise") if mentioned else _tag_mark(kind, text, weak)
 
     def mentions(self, mark: Mark) -> Reading[bool]:
         """Whether `mark` is a closing mark of reasoning that ends a sentence about it, with no step after it."""
@@ -201,8 +210,9 @@ class Scanner(Source):
         return False
 
     def pass_reasoning(self, tag: Mark, text: list[str] | None = None) -> Reading[None]:
-        """Move past a block of reasoning. One in the middle of a sentence of `text` is part of that sentence."""
-        sink = text.append if text and tag.weak and self.before(2)[0] != ":" else None
+        """Move past a block of reasoning. One in the middle of a sentence of `text`, or of its XML, is part of it."""
+        is_text = text and (text[0].startswith("<") or (tag.weak and self.before(2)[0] != ":"))
+        sink = text.append if text and is_text else None
         self.take(tag, sink)
         if not (yield from self.skip_reasoning(tag.text, sink)):
             raise cut_off("its reasoning")

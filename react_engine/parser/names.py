@@ -34,9 +34,9 @@ _NEGATION = (
     r"(?i)\b(?:not|no|never|neither|without|cannot|dont|avoid\w*|skip\w*|stop|instead of|rather than|other than|except"
     r"|unnecessary|useless)\b|n['’]t\b|[不别勿无]"
 )
-_PUT_OFF = (
+PUT_OFF = (
     r"(?i)\b(?:once|after(?:wards)?|when(?:ever)?|until|unless|if|later|as soon as|pending|wait(?:ing)?|yet|eventually"
-    r"|provided|before (?:I|we|us|call|runn?)\w*)\b|之后|以后|稍后|如果|一旦"
+    r"|provided|[wc]ould\b.*\bbut|before (?:I|we|us|call|runn?)\w*)\b|之后|以后|稍后|如果|一旦"
 )
 _PURPOSE = r"(?i)(?<=\bto )(?:\w+ ){1,3}(?:if|when)\b"  # In "to see if", nothing is put off.
 _CLAUSE_BEFORE = r"(?is).*(?:[;.]\s|\b(?:so|but|therefore)\b|,(?= (?:I|we|let)\b)|所以)"
@@ -112,7 +112,7 @@ def _is_sentence(written: str) -> bool:
     opening = r"(?i)(?:I|we|let|there)['’ ]|(?:use|using|call) the .* (?:tool|function)\b|do(?: not|n't) "
     words = written.split()
     is_long = (len(words) > 2 and written.endswith(".")) or sum(word.islower() for word in words) > 4
-    return is_long or bool(re.match(opening, written) or (len(words) > 2 and re.search(_PUT_OFF, written)))
+    return is_long or bool(re.match(opening, written) or (len(words) > 2 and re.search(PUT_OFF, written)))
 
 
 def _in_sentence(sentence: str, tools: tuple[str, ...] | None, has_input: bool) -> str | None:
@@ -134,7 +134,7 @@ def _in_sentence(sentence: str, tools: tuple[str, ...] | None, has_input: bool) 
         return None
     if re.search(_NEGATION, re.sub(_CLAUSE_BEFORE, "", before, count=1) + " " + re.sub(_CLAUSE_AFTER, "", after)):
         return None
-    if re.search(_PUT_OFF, re.sub(_PURPOSE, "", f"{before} {after}")):
+    if re.search(PUT_OFF, re.sub(_PURPOSE, "", f"{before} {after}")):
         return None
     # With no input after it, the rest of the sentence may be the input.
     return tool if has_input or re.match(_NOTHING_AFTER, after) else None

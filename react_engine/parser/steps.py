@@ -3,7 +3,7 @@
 import re
 
 from .actions import read_action
-from .answers import read_answer
+from .answers import is_full_action, read_answer
 from .calls import broken_call, read_calls
 from .families import NAME
 from .labels import Mark
@@ -11,7 +11,7 @@ from .marks import ENDINGS, Scanner
 from .names import NoTool, Step, matching, missing_tool
 from .results import Refusal, cut_off
 from .source import END, Cue, Reading
-from .text import empty_answer
+from .text import copy_code, empty_answer
 
 _STEPS = frozenset(("action", "final", "call", "blob", "named", "orphan"))
 _NEVER_TEXT = frozenset(("think", "call", "fence", *ENDINGS))
@@ -49,16 +49,18 @@ class StepReader:
             if not (fresh and mark.kind):
                 mark = yield from scan.next_mark(self._text.append)
             kind, fresh = mark.kind, True
-            if kind not in _NEVER_TEXT and self._is_text(mark):
+            is_text = kind not in _NEVER_TEXT and self._is_text(mark)
+            if kind == "action" and scan.answering and self._text and not is_text:
+                is_text = not (yield from is_full_action(scan, mark))
+            if is_text:
                 self._stray_input |= kind == "action_input" and not mark.mid_line
                 self._preamble |= kind in ("observation", "question")
                 self._add(mark)
                 fresh = False
             elif kind in _STEPS:
-                start, step = scan.pos, (yield from self._read_step(mark))
-                if step:
+                if step := (yield from self._read_step(mark)):
                     return step
-                fresh = scan.pos > start
+                fresh = kind not in ("blob", "named")
             elif kind == "thought":
                 self._start_thought(mark)
                 if self._text:
@@ -79,15 +81,22 @@ class StepReader:
         scan = self.scan
         if not mark.is_label:
             return self._is_no_call(mark)
-        if scan.prose or (scan.answering and self._text and (mark.weak or mark.kind == "action_input")):
+        if scan.prose or (scan.answering and self._text and (mark.weak or mark.kind in ("thought", "action_input"))):
             return True
         if mark.kind in ("observation", "question") or (mark.kind == "final" and self._aside):
             return True
         if (mark.kind == "action_input" and (mark.weak or self._empty_step)) or (self._in_code and mark.word.islower()):
             return True
-        if mark.bullets and mark.kind == "final" and (mark.word == "AI" or mark.word.islower()):
-            return bool(self._text) and mark.is_nested_under(self._label)  # An item of a list.
+        if mark.kind == "final" and self._text and (mark.bullets or "_" in mark.word) and self._is_item(mark):
+            return True
         return mark.weak and mark.mid_line
+
+    def _is_item(self, mark: Mark) -> bool:
+        """Whether an answer's label is an item of a list, such as an echo of the tools."""
+        if mark.bullets and (mark.word == "AI" or mark.word.islower()) and mark.is_nested_under(self._label):
+            return True
+        above = re.search(r"\n[-*\d. ]{0,6}([\w-]+)[:(].*\n(?: .*\n)*\Z", self.scan.before(400))
+        return above is not None and above[1] in (self.scan.tools or ())
 
     def _is_no_call(self, mark: Mark) -> bool:
         """Whether a mark that is no label is text."""
@@ -128,23 +137,35 @@ class StepReader:
             self.step_start = scan.pos
             raise cut_off("a label") if kind == "half" else missing_tool(scan.tools)
         if kind == "fence":
-            following = yield from scan.mark_after(mark)
-            scan.fenced = not scan.fenced
-            self._in_code = scan.fenced and bool(self._text or mark.word not in ("", "text", "plaintext", "markdown"))
-            if scan.fenced and (following.is_label or following.kind in _STEPS):
-                self._fence = mark.text + following.lead
-                scan.pos += len(self._fence)
-            else:
-                self._add(mark)
+            yield from self._pass_fence(mark)
             return
         scan.take(mark)
         if kind == "answer":
             scan.reasoned = True
             self._start_answer()
         elif kind == "aside":
-            self._aside = True
+            self._aside = scan.reasoned = True
         elif not mark.text.endswith(("|>assistant", "|end|>")):  # Those part harmony's messages.
             scan.note({"fragment": "stop_fragment", "role_name": "text_before"}.get(kind, "special_token"))
+
+    def _pass_fence(self, fence: Mark) -> Reading[None]:
+        scan, start = self.scan, self.scan.pos
+        following = yield from scan.mark_after(fence)
+        holds_step = not scan.fenced and (following.kind in _STEPS or (following.is_label and not scan.prose))
+        if scan.answering and not scan.fenced and following.kind != "end":
+            if holds_step and self._text:  # A call with prose on both sides of its block is being shown, not made.
+                holds_step = not (yield from copy_code(scan, fence, [])) or bool((yield from scan.peek(_REPLY_END)))
+                scan.seek(start)
+            if not holds_step:
+                yield from copy_code(scan, fence, self._text)
+                return
+        scan.fenced = not scan.fenced
+        self._in_code = scan.fenced and bool(self._text or fence.word not in ("", "text", "plaintext", "markdown"))
+        if holds_step:
+            self._fence = fence.text + following.lead
+            scan.pos += len(self._fence)
+        else:
+            self._add(fence)
 
     def _read_step(self, mark: Mark) -> Reading[Step | None]:
         """The step that `mark` begins, or None if it turns out to begin none."""
@@ -181,8 +202,9 @@ class StepReader:
     def _read_orphan(self) -> Reading[Step | None]:
         """A call that has lost its wrapper shows only after its name."""
         scan = self.scan
-        name = re.search(rf"{NAME}\s*\Z", scan.before(100))
-        if not name or scan.pos - len(name[0]) < self._tried:
+        name = re.search(rf"((?<=\n))?({NAME})(?<!\.)\s*\Z", scan.before(100))
+        is_name = name and (name[1] is not None or matching(name[2], scan.tools or ()))
+        if not (name and is_name) or scan.pos - len(name[0]) < self._tried:
             raise broken_call()
         self._tried = scan.pos + 1
         scan.seek(scan.pos - len(name[0]))
@@ -195,7 +217,10 @@ class StepReader:
         try:
             step = yield from read_calls(scan, False)
         except Refusal as refusal:
-            if refusal.code == "cut_off" or (yield from self._stands_alone(mark)):
+            written = scan.slice(start, scan.pos)
+            is_data = scan.answering and not any(tool in written for tool in scan.tools or ())
+            is_data &= self._in_code or refusal.code != "unknown_tool"
+            if refusal.code == "cut_off" or (not is_data and (yield from self._stands_alone(mark))):
                 raise
             step = None
         if step and (yield from self._stands_alone(mark)):
@@ -203,6 +228,7 @@ class StepReader:
         self.step_start, self._tried = None, max(scan.pos, start + 1)
         scan.fenced, scan.repairs, scan.answer, scan.in_list, scan.after_call = fenced, repairs, answer, False, False
         scan.seek(start)
+        self._add(mark)
         return None
 
     def _stands_alone(self, mark: Mark) -> Reading[bool]:

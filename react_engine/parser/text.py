@@ -4,13 +4,15 @@ import json
 import re
 
 from .echoes import refuse_echo
+from .families import END_TOKEN
 from .labels import Mark
 from .marks import ENDINGS, Scanner
 from .results import MAX_DEPTH, Refusal, too_deep
 from .source import END, Cue, Reading, Sink, Source
 
 _FENCE = Cue(
-    rf"(?P<ticks>`(?<!``)`{{2,11}}|~~~)(?P<language>[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|<[|/｜]|{END}))"
+    rf"(?P<ticks>`(?<!``)`{{2,11}}|~~~)(?P<language>[A-Za-z][\w+#-]{{0,19}})?"
+    rf"(?=[ \t]{{0,16}}(?:[\r\n]|{END_TOKEN}|{END}))"
 )
 _PROSE_NEXT = Cue(r"[ \t]{0,16}\r?\n[ \t]{0,16}(?:\r?\n|`{3})")
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "（": "）"}
@@ -48,16 +50,21 @@ def pass_code(source: Source, fence: Mark, sink: Sink) -> Reading[str]:
     return ""
 
 
+def is_introduced(text: list[str]) -> bool:
+    """Whether what comes next follows a colon: the last character of `text`, or else that of its label."""
+    return next(filter(None, map(str.rstrip, reversed(text))), ":").endswith((":", "："))
+
+
 def opens_code(scan: Scanner, fence: Mark, text: list[str], *, look_ahead: bool) -> Reading[bool]:
     """Whether a fence in running `text` opens a block. If not, it closes the one around the reply, or is stray."""
     if fence.word:
         return True
     start, following = scan.pos, (yield from scan.mark_after(fence))
-    is_introduced = next(filter(None, map(str.rstrip, reversed(text))), ":").endswith((":", "："))
+    introduced = is_introduced(text)
     if following.kind in ENDINGS:
-        look_ahead = is_introduced  # A block may show special tokens, but then it must close.
-    elif is_introduced or not scan.fenced:
-        return is_introduced or look_ahead or following.kind != "observation"
+        look_ahead = introduced  # A block may show special tokens, but then it must close.
+    elif introduced or not scan.fenced:
+        return introduced or look_ahead or following.kind != "observation"
     scan.take(fence)
     opens = look_ahead and not (yield from scan.peek(_PROSE_NEXT)) and (yield from scan.until(_FENCE)) is not None
     scan.seek(start)

@@ -12,7 +12,7 @@ from .source import END, SPACE, Cue, Reading, Sink, Source, finish
 
 _LONGEST_TOKEN = 200
 _RAW_QUOTE = "|".join(map(re.escape, RAW_QUOTES))
-_SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}"|'[^'\\\x00-\x1f]{0,200}')(?=[,:}\])])|"""
+_SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}(?<!\()"|'[^'\\\x00-\x1f]{0,200}')(?=[,:}\])])|"""
 # An item or a closing bracket, after any comma or colon. `7 // 2` is a division.
 _TOKEN = (
     rf"{SPACE}{{0,64}}(?:(?P<separator>[,:，：]){SPACE}{{0,64}})?(?:%s(?P<keyword>[^\W\d]\w{{0,99}}[ \t]{{0,8}}=(?!=))"
@@ -32,6 +32,7 @@ _INNER_QUOTE = {
     quote: Cue(
         rf"(?<=[\s(\[{{=:,>{quote}]){quote}[\w$%/#<@¿¡][^{quote}\\\n]{{0,300}}"
         rf"(?<![\s(\[{{=:]){quote}(?![\w:]|\s{{0,8}}\}}[ \t]{{0,8}}(?:\n|{END}))"
+        rf"|(?<=[一-鿿]){quote}[一-鿿]{{1,100}}{quote}|(?<=\(){quote}[}}\]]{quote}"
         rf"|(?<=\d){quote}(?= [^\W\d][^{quote}:=\\\n]{{0,100}}(?<!\s){quote}\s{{0,8}}[,}}\])])"
     )
     for quote in "\"'"

@@ -63,3 +63,8 @@ def test_the_model_is_told_its_mistake():
 
 def test_without_tools_any_name_is_accepted():
     assert LangChainParser().parse("Action: anything[x]").tool == "anything"
+
+
+def test_calls_side_by_side_are_all_returned():
+    actions = LangChainParser().parse('[search(q="a"), search(q="b")]')
+    assert [(action.tool, action.tool_input) for action in actions] == [("search", {"q": "a"}), ("search", {"q": "b"})]

@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from call_formats import FAMILIES, blob, dsml, qwen
+from call_formats import FAMILIES, blob, dsml, glm, qwen
 from completions import check_properties, joined, some_split
 
 from react_engine import Action, Finish, StreamParser, parse
@@ -121,6 +121,7 @@ X = [("search", {"q": "x"})]
             [("search", {"q": f"```\n{qwen('a', {'b': 'c'})}\n```"})],
         ),
         (Q + "x\n</parameter>", {"cut_off"}),
+        (Q + "x\n</parameter>\nmore\n</function>", {"invalid_input"}),
         (Q + "x\n</parameter>\n<parameter=n", {"cut_off"}),
         (Q + "x<|im_end|>", {"cut_off"}),
         (Q + "x\n<tool_call>\n" + qwen("send_mail", {"to": "Ada"}) + "\n</tool_call>", {"cut_off"}),
@@ -135,7 +136,7 @@ X = [("search", {"q": "x"})]
         ('<function=search>({"q": "x"})</function>', X),
         ("<tool_call>search<arg_key>q</arg_key><arg_value>x</tool_call>", X),
         ("<tool_call>search<arg_key>q<arg_value>x</arg_value></tool_call>", X),
-        ("<tool_call>search<arg_key>q</arg_key><arg_value>x</arg_value><arg_key>n</arg_key>", {"cut_off"}),
+        ("<tool_call>search<arg_key>q</arg_key><arg_value>x</arg_value><arg_key>n</arg_key>", {"invalid_input"}),
         ("<tool_call>search<arg_key>q</arg_key></tool_call>", {"invalid_input"}),
         ("<tool_call>search otters</tool_call>", {"invalid_input"}),
         ("<tool_call>search", {"cut_off"}),
@@ -187,6 +188,27 @@ X = [("search", {"q": "x"})]
         ("Well.<|im_end|>\n<|im_start|>user\nGo<|im_end|>\nAction: search[x]", {"no_label"}),
         ("Action: Use search if the mail fails\nAction Input: x", {"unknown_tool"}),
         ("Action: Use search to see if it rains\nAction Input: x", [("search", "x")]),
+        (Q + "x</parameter>\n<parameter=n</parameter>\n</function>", {"invalid_input"}),
+        ("<function=search><parameter=q> x </parameter></function>", X),
+        (
+            "<tool_call>search<arg_key>q</arg_key><arg_value>x</arg_value>n</arg_key><arg_value>3</arg_value>",
+            {"invalid_input"},
+        ),
+        ("<tool_call>search<arg_key>q</arg_key><arg_value>x<arg_key>n</arg_key></tool_call>", {"invalid_input"}),
+        ("<tool_call>search<arg_key>q</arg_key><arg_value>x\n<tool_call>" + glm("search", {"n": 1}), {"cut_off"}),
+        ('Final Answer: Let me see:\n[search(q="x")]', {"ambiguous"}),
+        ('Final Answer:\n[search(q="x")]', X),
+        ('Final Answer: Write [search(q="x")] to look.', 'Write [search(q="x")] to look.'),
+        ("Say\nAction: search[no]\nNo.<|end|><|start|>assistant<|channel|>final<|message|>4", "4"),
+        (FINAL + "Plan:\nAction: call them\nThought: soon", "Plan:\nAction: call them\nThought: soon"),
+        (FINAL + "I will look.\nAction: search\nAction Input: x", [("search", "x")]),
+        ("Final Answer: It is <|begin_of_box|>4<|end_of_box|>.", "It is 4."),
+        ("Action: search (once I know the name)\nAction Input: x", {"ambiguous"}),
+        ("""'{"action": "search", "action_input": "x"}'""", [("search", "x")]),
+        ("Tools:\nsearch: Finds.\nfinal_answer: Gives the answer.", {"no_label"}),
+        (blob("search", {"type": "object", "properties": {}}, "parameters"), {"format_echo"}),
+        ('Action: search\nAction Input: <a>\n<function name="f"></function>\n</a>', {"ambiguous"}),
+        ("Action: search\nAction Input: ```\nx\n```<end_of_turn>", [("search", "x")]),
         ("Action: search[a] b]", {"ambiguous"}),
         ("Action: search[a] and search[b]", [("search", "a")]),
     ],
@@ -218,9 +240,17 @@ def test_several_calls(text, expected):
     assert reading(text, several=True) == expected
 
 
+@pytest.mark.parametrize(
+    "text", ["Let me check\n<parameter=q>x</parameter></function>", "Action: Wait for the town, then ask"]
+)
+def test_a_word_of_prose_is_no_name_where_any_name_will_do(text):
+    assert reading(text, None) in ({"invalid_input"}, {"unknown_tool"})
+
+
 def test_a_call_after_prose_is_reported_and_a_stream_waits_for_the_last():
     call = f"<tool_call>{SEARCH}</tool_call>"
     assert "dropped_call" in parse(f"{call}\nAnd then:\n{call}", several=True).repairs
+    assert "dropped_call" in parse(f"{SEARCH}\nand\n{SEARCH}", several=True).repairs
     stream = StreamParser(several=True)
     assert [stream.feed(call), stream.feed("\n" + call)] == [None, None]
     assert stream.feed("<|im_end|>").calls == (Call(*X[0]),) * 2
@@ -234,6 +264,8 @@ def test_a_call_after_prose_is_reported_and_a_stream_waits_for_the_last():
         ('{"q": "say "hi", then "bye""}', {"q": 'say "hi", then "bye"'}),
         ('{"q": "print("a", "b")"}', {"q": 'print("a", "b")'}),
         ('{"q": ""Blue" song"}', {"q": '"Blue" song'}),
+        ('{"q": "print("}")"}', {"q": 'print("}")'}),
+        ('{"q": "他说"你好"了"}', {"q": '他说"你好"了'}),
         ('{"q": "a 6" nail"}', {"q": 'a 6" nail'}),
         ('{"q": "say "hi"\\n"}', {"q": 'say "hi"\n'}),
         ("{'q': 'rock 'n' roll'}", {"q": "rock 'n' roll"}),
@@ -260,6 +292,13 @@ WHOLE = [
     "Quiz\n\nQuestion 1: 2 + 2?\nFinal answer: 4\n\n**Question 2:** 3 + 3?\nFinal answer: 6",
     "To hang a shelf, drill two holes.\n\nTools you can use:\n- a drill\n- a level",
     "```python\nprint(1)\n```\n\nThat prints **1**.\n\n1. one\n   - two",
+    "Quiz:\nQuestion: 2 + 2?\nFinal Answer: 4",
+    "Models emit <tool_call> and </tool_call>, or <function=name> alone.",
+    "用</think>结束思考。",
+    "<doc>\n<reasoning>because</reasoning>\n</doc>",
+    "ChatML:\n```\n<|im_start|>user\nhi<|im_end|>\n```",
+    f"Write:\n```xml\n<tool_call>{SEARCH}</tool_call>\n```\nThen wait.",
+    'Use:\n```json\n{"name": "build", "input": "src"}\n```',
     "The block ends with </think>",
     "Close it with </think>\nThen go on.",
     "Use <think> and </think> around it, or `[THINK]`, and end with <|im_end|>.",
