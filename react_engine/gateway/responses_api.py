@@ -43,7 +43,7 @@ class ResponsesApi:
         conversation = read_conversation(_items(body), "input")
         self.request = read_request(body, conversation, output_type(wanted, wanted), caps=("max_output_tokens",))
         self._message_id, self._numbers = new_id("msg_"), count()
-        self._response = {
+        self._response: Json = {
             **{name: default if body.data.get(name) is None else body.data[name] for name, default in _ECHOED.items()},
             "id": new_id("resp_"),
             "object": "response",
