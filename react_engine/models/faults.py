@@ -70,7 +70,7 @@ def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoi
         cause = "refused the key" if endpoint.authorization else "needs a key"
         return Refused(f"{endpoint.origin} {cause} (401): {endpoint.key_advice}")
     if status == 403:
-        return Refused(f"{heard}. Check that the key may use this model")
+        return Refused(f"{heard}. Check that the key may use this model", said)
     if 300 <= status < 400:
         target = endpoint.quote(re.sub(r"(?<=//)[^/]*@|[?#].*", "", headers.get("Location", "")))
         return Refused(f"{endpoint.origin} redirects to {target}: if you trust that address, use it as the base URL")

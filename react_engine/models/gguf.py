@@ -20,6 +20,7 @@ from .weights import revision
 _USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _SLOTS = 4  # they share one context's worth of cache
 _IDLE_CACHE_MIB = 1024  # for the prompts of conversations that have no slot just now
+_BATCH = 128  # tokens read at once on a CPU, which bounds the wait after a cancellation
 _SPINS = "GOMP_SPINCOUNT"
 
 
@@ -83,10 +84,10 @@ def _serve(path: Path, key: str, context_size: int) -> Any:
     params.n_ctx, params.n_parallel, params.kv_unified = context_size, _SLOTS, True
     params.cache_ram_mib = _IDLE_CACHE_MIB
     params.ui = params.endpoint_slots = params.warmup = False
-    params.fit_params = any(
-        device["type"] != xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
-        for device in xllamacpp.get_device_info()
-    )
+    processor = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
+    if all(device["type"] == processor for device in xllamacpp.get_device_info()):
+        params.fit_params = False  # a trial load, to share out the layers among GPUs
+        params.n_batch = params.n_ubatch = _BATCH
     params.verbosity = 0
     if threads := os.environ.get("LLAMA_ARG_THREADS", "").strip():
         if not threads.isdecimal():

@@ -12,6 +12,7 @@ from .framing import NAMED, PLAIN, ChatFormat
 from .llamacpp import NEUTRAL_SAMPLERS
 from .options import ModelOptions
 from .probabilities import MOST_ALTERNATIVES, read_tokens
+from .reasoning import CLOSING
 from .remote import RemoteModel, Server
 from .tool_calls import ToolCalls
 from .transport import Client, Json
@@ -46,6 +47,7 @@ class OllamaModel(RemoteModel):
             context_size=min(wanted, trained or wanted),
             format=known or PLAIN.knowing(find_tokens(shown.get("template") or "")),
             chat=known is None,
+            hides_template=not reasons and any(opening in (shown.get("template") or "") for opening in CLOSING),
             reasons=reasons and self._options.thinks is not False,
         )
 

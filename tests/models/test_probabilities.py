@@ -1,5 +1,5 @@
 import pytest
-from fake_server import KINDS, FakeServer
+from fake_server import KINDS, Answer, FakeServer
 from replies import ask
 
 from react_engine.models import Token, load_model
@@ -31,6 +31,11 @@ def test_server_that_refuses_probabilities_is_done_without_them(kind):
         reply = ask(model, alternatives=2)
         assert (reply.text, reply.tokens, model.abilities().probabilities) == ("ok", (), False)
     assert "top_logprobs" not in server.generations[-1]
+
+
+def test_probabilities_that_the_account_may_not_have_are_done_without():
+    with FakeServer(faults=[Answer(403, {"error": "You are not allowed to request logprobs"})]) as server:
+        assert ask(server.model("openai-chat"), alternatives=2).text == "ok"
 
 
 def test_function_has_none():

@@ -103,6 +103,12 @@ def test_nothing_drafted_after_an_unseen_opening_is_ever_text(draft, closing):
             assert "".join(getattr(item, "text", "") for item in model.stream(request())) == "Action: right"
 
 
+def test_ollama_template_may_open_reasoning_that_ollama_does_not_set_apart():
+    shown = Answer(200, {"template": "<|odd|>{{ .Prompt }}<think>"})
+    with FakeServer(lambda _: f"{MUSING}</think>right", routes={"/api/show": shown}) as server:
+        assert ask(server.model("ollama")).text == "right"
+
+
 def test_unknown_chat_server_gets_stop_words_once_a_reply_has_shown_no_reasoning():
     with FakeServer(lambda _: "a\nObservation: " + "b " * 99) as server:
         model = server.model("openai-chat")
