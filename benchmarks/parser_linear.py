@@ -24,6 +24,7 @@ RUNS = {
     "special tokens": ("", "</s>"),
     "parameters": ("<function=a>", "<parameter=b>c</parameter>"),
     "calls": ("<tool_call>[", "a(b=1), "),
+    "open fences": ("<|channel|>final<|message|>x", "```json\n{a: 1}"),
     "a long answer": ("Final Answer: ", "It rains. "),
 }
 

@@ -15,7 +15,10 @@ _BLOB = (
 )
 _BLOB_AHEAD = Cue(_BLOB)
 _OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}[\[(]|{_BLOB})")
-_LIST_ENDS_LINE = Cue(rf"[^\n]{{0,400}}\)\] ?(?:[\r\n<]|{END})|[^\]\n]{{0,400}}[\r\n]")
+_FLAT = r"[^\[\]\n]"
+_LIST_ENDS_LINE = Cue(
+    rf"\[\s?(?:{_FLAT}{{200}}|{_FLAT}{{0,200}}(?:\[{_FLAT}{{0,60}}\]{_FLAT}{{0,60}}){{0,3}}(?:\n|\] ?(?:[\r\n<]|{END})))"
+)
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 # What a prompt of ours puts before a question, and a base model therefore before the one that it invents.
 _TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：].*(?:\n  .*)*)+\Z"

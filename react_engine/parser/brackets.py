@@ -13,7 +13,7 @@ from .values import Unreadable, ValueReader
 
 _LONE_STRING = Cue(r'\s{0,16}"(?:[^"\\\n]|\\.){0,250}"\s{0,16}\]')  # In `"a ] b"]`, the quoted bracket closes nothing.
 _CLOSING_BRACKET = Cue(r"\s{0,16}\]")
-_ANOTHER_END = Cue(r"(?!\])(?:[^\[\]\n<]|\[[^\[\]\n]{0,20}\]){1,25}[^\[\]\n<]{0,200}\]")
+_ANOTHER_END = Cue(r"(?!\])(?:[^\[\]\n<]|\[[^\[\]\n]{0,20}\]){1,15}[^\[\]\n<]{0,200}\]")
 
 
 def read_bracketed_answer(scan: Scanner, opener: str) -> Reading[str]:

@@ -33,6 +33,7 @@ class StepReader:
     _in_code = False  # The open fence is a code block of the thought, not one around the reply.
     _aside = False  # The text is on a channel that holds no answer.
     _tried = 0  # What comes before has been tried as a call, and is not tried twice.
+    _block_end = 0  # Nor is a code block before this looked through twice.
     _fence = ""  # One that is part of the text only if no step follows it.
 
     def __init__(self, scan: Scanner) -> None:
@@ -151,10 +152,12 @@ class StepReader:
     def _pass_fence(self, fence: Mark) -> Reading[None]:
         scan, start = self.scan, self.scan.pos
         following = yield from scan.mark_after(fence)
-        holds_step = not scan.fenced and (following.kind in _STEPS or (following.is_label and not scan.prose))
+        holds_step = not scan.fenced and (not scan.prose if following.is_label else following.kind in _STEPS)
         if scan.answering and not scan.fenced and following.kind != "end":
-            if holds_step and self._text:  # A call with prose on both sides of its block is being shown, not made.
+            # A call with prose on both sides of its block is being shown, not made.
+            if holds_step and self._text and start >= self._block_end:
                 holds_step = not (yield from copy_code(scan, fence, [])) or bool((yield from scan.peek(_REPLY_END)))
+                self._block_end = scan.pos
                 scan.seek(start)
             if not holds_step:
                 yield from copy_code(scan, fence, self._text)
