@@ -17,7 +17,8 @@ _BLOB_AHEAD = Cue(_BLOB)
 _OWN_INPUT = Cue(rf"\s{{0,8}}(?:[\w.-]{{1,80}}[\[(]|{_BLOB})")
 _FLAT = r"[^\[\]\n]"
 _LIST_ENDS_LINE = Cue(
-    rf"\[\s?(?:{_FLAT}{{200}}|{_FLAT}{{0,200}}(?:\[{_FLAT}{{0,60}}\]{_FLAT}{{0,60}}){{0,3}}(?:\n|\] ?(?:[\r\n<]|{END})))"
+    rf"\[\s?(?:{_FLAT}{{200}}|{_FLAT}{{0,200}}(?:\[{_FLAT}{{0,60}}\]{_FLAT}{{0,60}}){{0,3}}"
+    rf"(?:\n|\] ?(?:[\r\n<]|{END})))"
 )
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 # What a prompt of ours puts before a question, and a base model therefore before the one that it invents.

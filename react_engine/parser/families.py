@@ -129,7 +129,7 @@ TAG = (
     r"(?<=<)(?=/?(?:s|[|｜a-zA-Z][^<>\n]{2,120})>|function=)|(?<=\[)(?=/?[A-Z][A-Z_ ]{2,24}\]|e~\[)|(?<=`)(?=``tool_c)"
 )
 END_TOKEN = r"<(?:[|/｜]|[\w:|]{3,20}>)|\[e~\["
-BARE = r"to=|call:|functools|analysis[A-Z]|assistant(?:final|commentary|analysis)"
+BARE = ("to=", "call:", "functools", "analysis", "assistantfinal", "assistantcommentary", "assistantanalysis")
 
 
 def _any(part: str) -> str:

@@ -19,7 +19,9 @@ _SENTENCE_GAP = (
 _BULLETS = r"(?:(?:[-*+•>]|\d{1,3}[.)、]|(?i:step) \d{1,3}[:.])[ \t]{1,4}|(?:(?P<heading>#{2,6})|#)[ \t]{0,4}){0,3}"
 _BLOB = r"""(?:\[\s{0,16})?\{{1,2}\s{0,32}["'“]?[\w\\ ]{1,30}["'”]?[ \t]{0,4}:"""
 _QUOTED_BLOB = r"""["'](?=\{\s{0,32}["']action["'])"""
-_STEP_START = rf"(?P<blob>(?={_BLOB})[\[{{]|{_QUOTED_BLOB}|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={BARE}))"
+_STEP_START = (
+    rf"(?P<blob>(?={_BLOB})[\[{{]|{_QUOTED_BLOB}|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={'|'.join(BARE)}))"
+)
 _FENCE_END = rf"(?:[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|\{{|\[\{{|{END_TOKEN}|{END}))"
 # What follows the first character of a mark that counts anywhere.
 _AFTER_SIGN = (

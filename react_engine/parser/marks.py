@@ -4,13 +4,14 @@ import re
 from collections import deque
 from functools import lru_cache
 
-from .families import ANY_REASONING_END, MARKUP, NAME, NEXT_CHANNEL, REASONING_ENDS
+from .families import ANY_REASONING_END, MARKUP, NAME, NEXT_CHANNEL, REASONING_ENDS, REASONING_MARKS
 from .labels import Mark, Vocabulary
 from .results import cut_off
 from .source import Cue, Reading, Sink, Source
 
 ENDINGS = ("end", "special", "turn", "unthink", "fragment", "answer", "aside")
 _END = Mark("end")
+_CLOSINGS = {closing for _, closing in REASONING_MARKS}
 _MARKUP = Cue(MARKUP)
 # What the parts of a call are to a reader that is not in one. An orphan is from a call that has lost its start.
 _OUTSIDE_A_CALL = {
@@ -19,6 +20,7 @@ _OUTSIDE_A_CALL = {
     **dict.fromkeys(("value_end", "closes"), "special"),
 }
 _IN_SENTENCE = re.compile(r"[\w,:] \Z|\(\Z")
+_NO_SENTENCE_END = re.compile("[*/（「一-鿿]")
 _SENTENCE_GOES_ON = Cue(r" [a-z]|[.,;)]")
 _LINE_GOES_ON = Cue(r"[ \t]{0,16}[^\s<]")
 _CALL_FOLLOWS = Cue(rf"\s{{0,64}}(?:[\[{{<`]|{NAME}\n?[<\[({{]|call:)")
@@ -156,31 +158,31 @@ class Scanner(Source):
         if not found:
             return _tag_mark("", self.window[start - self.base], False)
         text, kind = found[0], found.lastgroup or ""
-        if (kind == "parameter" and text.startswith("<param") and " name=" in text) or (
-            text[1] in "/s" and self._is_xml(text)
-        ):
-            return _tag_mark("", text, False)
-        before = self.window[max(0, start - self.base - 2) : start - self.base]
-        weak = before[-1] in " (" and text[0] in "<[" and _IN_SENTENCE.search(before) is not None
+        if kind == "noise" or self._is_xml(text):
+            return _tag_mark("", text, kind == "noise")
+        before = self.before(2)
         self.pos += len(text)
-        if kind == "noise":
-            mentioned = True
-        elif text == "<|end|>" and not self.reasoned and (yield from self.peek(NEXT_CHANNEL)):
-            kind, mentioned, weak = "unthink", False, False  # Another message follows, so this was not the last word.
-        elif kind == "opens":
-            is_idle = before[-1] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
-            mentioned, weak = weak and is_idle, weak or is_idle
-        elif text[1] == "/" and kind in ("closes", "value_end"):
-            mentioned = (yield from self.peek(_LINE_GOES_ON)) is not None
-        else:
-            is_first = kind == "unthink" and start == self.origin
-            mentioned = (weak or is_first) and (yield from self.peek(_SENTENCE_GOES_ON)) is not None
-            if kind == "unthink":
-                weak |= before[-1] in "*/（「" or "一" <= before[-1] <= "鿿"
-            elif kind == "head":  # It may be the reader's own XML.
-                weak = before[-1] != "\n" or not (self.tools is None or any(tool in text for tool in self.tools))
+        if text == "<|end|>" and not self.reasoned and (yield from self.peek(NEXT_CHANNEL)):
+            kind = "unthink"  # Another message follows, so this was not the last word.
+        is_text, weak = yield from self._doubts(kind, text, before, start == self.origin)
         self.seek(start)
-        return _tag_mark("", text, kind == "noise") if mentioned else _tag_mark(kind, text, weak)
+        return _tag_mark("", text, False) if is_text else _tag_mark(kind, text, weak)
+
+    def _doubts(self, kind: str, tag: str, before: str, is_first: bool) -> Reading[tuple[bool, bool]]:
+        """Whether the tag that ends at the cursor is surely text, and whether it may be."""
+        in_sentence = before[-1] in " (" and tag[0] in "<[" and _IN_SENTENCE.search(before) is not None
+        if kind == "opens":
+            is_idle = before[-1] != "\n" and not (yield from self.peek(_CALL_FOLLOWS))
+            return in_sentence and is_idle, in_sentence or is_idle
+        if tag[1] == "/" and kind in ("closes", "value_end"):
+            return (yield from self.peek(_LINE_GOES_ON)) is not None, False
+        if (in_sentence or (is_first and kind == "unthink")) and (yield from self.peek(_SENTENCE_GOES_ON)):
+            return True, True
+        if kind == "unthink":
+            return False, tag != "<|end|>" and (in_sentence or _NO_SENTENCE_END.match(before[-1]) is not None)
+        if kind == "head":  # It may be the reader's own XML.
+            return False, before[-1] != "\n" or not (self.tools is None or any(tool in tag for tool in self.tools))
+        return False, in_sentence
 
     def mentions(self, mark: Mark) -> Reading[bool]:
         """Whether `mark` is a closing mark of reasoning that ends a sentence about it, with no step after it."""
@@ -241,10 +243,12 @@ class Scanner(Source):
         return True
 
     def _is_xml(self, tag: str) -> bool:
-        """Whether a tag such as `<s>`, `</s>` or `</function>` belongs to an element in the text."""
+        """Whether a tag such as `<s>`, `</function>` or `<param name="a">` belongs to an element in the text."""
         name = tag[2:-1]
-        if tag[1] != "/" or not name.isalpha():
-            return tag == "<s>" and self.pos > self.origin + 1 and self.before(1) != "\n"
+        if tag == "<s>":
+            return self.pos > self.origin + 1 and self.before(1) != "\n"
+        if tag[1] != "/" or not name.isalpha() or tag.lower() in _CLOSINGS:
+            return tag.startswith(("<param name=", "<parameter name="))
         counted, opened = self._elements.get(name, (self.origin + 2, 0))
         if counted < self.pos:
             passed = self.slice(counted, self.pos)

@@ -74,9 +74,9 @@ class StepReader:
                 yield from self._pass(mark)
 
     def _add(self, mark: Mark) -> None:
-        self._text.append(self._fence)
+        self._text.append(self._fence + mark.text)
         self._fence = ""
-        self.scan.take(mark, self._text.append)
+        self.scan.take(mark)
 
     def _is_text(self, mark: Mark) -> bool:
         scan = self.scan
@@ -198,8 +198,8 @@ class StepReader:
             if isinstance(step, list) and (self._empty_step is NoTool.NONE or self._stray_input):
                 raise missing_tool(scan.tools)
             scan.note("empty_step")
-        if scan.fenced and not self._in_code and scan.thought and scan.thought[:2][-1].startswith(("```", "~~~")):
-            scan.thought = scan.thought[2:]  # The fence was around the reply.
+        if scan.fenced and not self._in_code and scan.thought and scan.thought[0].startswith(("```", "~~~")):
+            scan.thought = scan.thought[1:]  # The fence was around the reply.
         return step
 
     def _read_orphan(self) -> Reading[Step | None]:

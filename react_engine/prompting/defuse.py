@@ -15,14 +15,15 @@ _PROMPT_TOKENS = (
     r"<[|｜][^\s<>]{1,60}[|｜]>|<\|[a-z_]{3,40}>|<[a-z_]{3,40}\|>|</?(?:s|tool_response|bos|escape)>|<</?SYS>>"
     r"|\[/?(?:INST|SYSTEM_PROMPT|TOOL_RESULTS|AVAILABLE_TOOLS|完成)\]"
 )
-_CONTROL = Cue(rf"(?=[<\[]|```tool|{BARE})(?=(?i:{_PROMPT_TOKENS}|{MARKUP})).")
+_STARTS = ("<", "[", "```tool", *BARE)
+_CONTROL = Cue(rf"(?={'|'.join(map(re.escape, _STARTS))})(?=(?i:{_PROMPT_TOKENS}|{MARKUP})).")
 # In a JSON string, a model that copies `<\think>` writes a tab.
 _ESCAPES = {"\\": "", "\t": "t", "\r": "r", "\f": "f", "\b": "b"}
 _PERHAPS_OURS = re.compile(r"([<\[`acft])(\\|(?<=<)[\t\r\f\b])(?=(.{0,200}))", re.DOTALL)
 
 
 def defuse_controls(text: str) -> str:
-    return _CONTROL.compiled().sub(r"\g<0>\\", text)
+    return _CONTROL.compiled().sub(r"\g<0>\\", text) if any(map(text.__contains__, _STARTS)) else text
 
 
 def _restored(found: re.Match[str]) -> str:
@@ -52,7 +53,8 @@ class Defuser:
     def restore(self, value: Any) -> Any:
         """Takes our backslash out of what a model copied, so that it reaches no tool and no answer."""
         if isinstance(value, str):
-            return _PERHAPS_OURS.sub(_restored, self._backslash.sub("", value))
+            is_plain = "\\" not in value and "<" not in value
+            return value if is_plain else _PERHAPS_OURS.sub(_restored, self._backslash.sub("", value))
         if isinstance(value, dict):
             return {key: self.restore(item) for key, item in value.items()}
         return [self.restore(item) for item in value] if isinstance(value, list) else value

@@ -69,3 +69,8 @@ def test_jsonl_answers_each_line_before_the_next_is_sent():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         print('"Answer: 4"', file=process.stdin, flush=True)
         assert json.loads(process.stdout.readline())["answer"] == "4"
+
+
+def test_several_calls_and_prose():
+    assert [call["input"] for call in run("[a(n=1), a(n=2)]", "--several")[1][0]["calls"]] == [{"n": 1}, {"n": 2}]
+    assert run("Quiz\nAnswer: B", "--prose")[1][0]["answer"] == "Quiz\nAnswer: B"
