@@ -57,7 +57,8 @@ def _agent(model, settings, world, task):
         "answer": result.answer,
         "calls": [{"name": step.tool, "arguments": step.input, "result": step.observation} for step in result.steps],
         "tokens": result.usage.completion_tokens,
-        "confidence": getattr(result, "confidence", None),
+        "confidence": result.confidence,
+        "evidence": result.evidence,
     }
 
 

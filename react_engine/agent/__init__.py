@@ -6,6 +6,7 @@ from .chat.chat import Chat
 from .chat.long_term import LongTermMemory
 from .completion import complete
 from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted, Text, Withdrawn
+from .loop.run import default_template
 from .result import STATUSES, Result
 from .settings import Price, Settings
 from .trace import read_trace
@@ -30,5 +31,6 @@ __all__ = [
     "Usage",
     "Withdrawn",
     "complete",
+    "default_template",
     "read_trace",
 ]

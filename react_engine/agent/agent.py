@@ -28,10 +28,9 @@ ModelSpec = Model | str | Callable[[str], str | Iterable[str]]
 class Agent:
     """Answers questions with tools. Threads and tasks can share it.
 
-    `template` is a name or a file; by default, a model that was trained on tools gets its own format, and any other
-    `classic`. `approve` decides on tools that need approval: a function of the tool and its arguments, sync or async,
-    or `"pause"`. With `output_type`, the answer must be a value of that type. `trace` is a file to record runs in.
-    Other keywords are fields of `Settings`.
+    `template` is a name or a file; by default, each model gets the one that suits it. `approve` decides on tools that
+    need approval: a function of the tool and its arguments, sync or async, or `"pause"`. With `output_type`, the answer
+    must be a value of that type. `trace` is a file to record runs in. Other keywords are fields of `Settings`.
     """
 
     def __init__(

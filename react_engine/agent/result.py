@@ -41,6 +41,7 @@ class Result:
     output: Any = None  # the answer as a value of the agent's `output_type`, if the run succeeded
     confidence: float | None = None  # from 0 to 1; None where there is nothing to judge by
     doubts: tuple[str, ...] = ()  # in words, what speaks against the answer
+    evidence: dict[str, float] = field(default_factory=dict, repr=False)  # what the confidence was worked out from
     state: dict[str, Any] | None = field(default=None, repr=False)  # with `pending`: JSON data for `Agent.resume`
 
     @property

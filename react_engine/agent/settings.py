@@ -43,6 +43,7 @@ class Settings:
     prefill: bool = True  # rung 3: the next label is written for it
     grammar: bool = True  # rung 4: where the back end takes one
     redraws: int = 2  # for each step that is doubted
+    min_confidence: float = 0.5  # below it, an answer is no success
 
     parallel_calls: bool = True  # a step may hold several calls
     hold_repeats: bool = True  # if false, a repeated call that changes things is pointed out once, and then made
@@ -73,6 +74,8 @@ class Settings:
         for name in ("max_corrections", "redraws", "temperature", "warn_cost"):
             if (value := getattr(self, name)) is not None and not value >= 0:
                 raise ValueError(f"{name} must be 0 or more, not {value}.")
+        if not 0 <= self.min_confidence <= 1:
+            raise ValueError(f"min_confidence must be from 0 to 1, not {self.min_confidence}.")
         if self.top_p > 1:
             raise ValueError(f"top_p must be at most 1, not {self.top_p}.")
         if not all(len(price) == 2 and min(price) >= 0 for price in self.prices.values()):

@@ -16,6 +16,7 @@ from .terminal import input_text, printable
 Command = TypeVar("Command", bound=Callable[..., Any])
 Options = dict[str, Any]
 
+IN_PROCESS = ("gguf:", "hf:")
 _DEFAULTS = Settings()
 
 
@@ -33,7 +34,7 @@ def _setting(flag: str, kind: type, help: str) -> Callable[[Any], Any]:
     return click.option(flag, type=kind, default=default, show_default=default is not None, help=help)
 
 
-MODEL_HELP = "hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME."
+MODEL_HELP = "gguf:FILE_OR_REPO, hf:REPO_OR_FOLDER, llamacpp:, ollama:NAME, openai:NAME or openai-chat:NAME."
 model_option = click.option(
     "--model", default=DEFAULT_MODEL, envvar="REACT_ENGINE_MODEL", show_default=True, show_envvar=True, help=MODEL_HELP
 )
@@ -55,7 +56,7 @@ tool_options = _group(
     click.option("--allow", multiple=True, metavar="TOOLS", help="Tools that may run without approval, by name."),
 )
 template_option = click.option(
-    "--template", help="A name or a file. By default, the model's own tool format, or else classic."
+    "--template", help="A name or a file. By default, the model's own tool format, or else call or classic."
 )
 setting_options = _group(
     click.option("--system", "instructions", default="", help="Your own instructions: a persona, house rules."),
@@ -77,7 +78,8 @@ setting_options = _group(
     _setting("--feedback/--no-feedback", bool, "Tell the model its mistake."),
     _setting("--prefill/--no-prefill", bool, "Write the next label for a model that keeps failing."),
     _setting("--grammar/--no-grammar", bool, "Hold the model to the format, where the back end can."),
-    _setting("--redraws", int, "New draws for a step that fails or uses a value from nowhere."),
+    _setting("--redraws", int, "New draws for a step that is doubted. 0 turns the checks of steps off."),
+    _setting("--min-confidence", float, "Below it, an answer is not a success."),
 )
 agent_options = _group(
     model_option,
@@ -93,7 +95,7 @@ agent_options = _group(
 def model_from(options: Options, spec: str, base_url: str | None = None) -> Model:
     """From `server_options`. An address that only the environment gave is not meant for a model in this process."""
     source = click.get_current_context().get_parameter_source("base_url")
-    if base_url is None and not (spec.startswith("hf:") and source is click.core.ParameterSource.ENVIRONMENT):
+    if base_url is None and not (spec.startswith(IN_PROCESS) and source is click.core.ParameterSource.ENVIRONMENT):
         base_url = options["base_url"]
     given = {name: options[name] for name in ("chat_format", "context_size", "think", "reasoning_effort")}
     return load_model(spec, base_url=base_url, **given)

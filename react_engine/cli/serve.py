@@ -11,7 +11,7 @@ from ..gateway.access import KEY_VARIABLE
 from ..gateway.app import PARALLEL, QUEUE
 from ..gateway.server import DEFAULT_PORT
 from .failures import plain_failures
-from .options import model_from, model_option, server_options, template_option
+from .options import IN_PROCESS, model_from, model_option, server_options, template_option
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -28,7 +28,7 @@ from .options import model_from, model_option, server_options, template_option
 @click.option("--temperature", default=Settings.temperature, help="For a request that sets none.")
 @click.option("--max-tokens", default=Settings.max_tokens, help="For a request that sets none.")
 @click.option("--max-corrections", default=Settings.max_corrections, help="For a reply's format, and for arguments.")
-@click.option("--redraws", default=Settings.redraws, help="New draws for a step that uses a value from nowhere.")
+@click.option("--redraws", default=Settings.redraws, help="New draws for a step that is doubted. 0 turns that off.")
 @click.option("--grammar/--no-grammar", default=Settings.grammar, help="Hold the model to the tools' schemas.")
 @click.option("--run-timeout", type=float, help="Seconds at the model for a request.")
 @plain_failures()
@@ -44,7 +44,7 @@ def command(port: int, **options: Any) -> None:
     logging.getLogger("react_engine.gateway").setLevel(logging.INFO)
     with server:
         # A model's server may come up after us, but missing weights never will.
-        if model.name.lower().startswith(("hf:", "gguf:")):
+        if model.name.lower().startswith(IN_PROCESS):
             model.abilities()
         click.echo(f"Serving {model.name} at {server.url}", err=True)
         server.wait()

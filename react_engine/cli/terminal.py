@@ -28,6 +28,7 @@ def totals(result: Result) -> str:
         f"{about}{usage.prompt_tokens:,} tokens read",
         f"{about}{usage.completion_tokens:,} generated",
         f"{result.seconds:.1f} s",
+        *([] if result.confidence is None else [f"confidence {result.confidence:.2f}"]),
     ]
     return ", ".join(parts if usage.cost is None else [*parts, f"cost {usage.cost:.4g}"])
 
@@ -58,6 +59,8 @@ class Progress:
                 self._line("Note", message, "yellow")
             case End(result) if not result.success:
                 self._line("Stopped", f"{STATUSES[result.status]} ({result.status})", "red")
+                for doubt in result.doubts:
+                    self._line("Doubt", doubt, "yellow")
             case End():
                 self._end_line()
 

@@ -69,7 +69,8 @@ def _line(record: Record) -> str:
         case "correction":
             return f"    correction   {record['code']} ({record['means']})"
         case "end":
-            return f"  {record['status']}: {record['answer']!r} ({_tokens(record)})"
+            doubts = "".join(f"\n    doubt        {doubt}" for doubt in record.get("doubts", ()))
+            return f"  {record['status']}: {record['answer']!r} ({_tokens(record)}){doubts}"
     return f"    {record['type']:<13}{record['message']}"
 
 

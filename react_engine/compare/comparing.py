@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..agent import Agent
+from ..agent import Agent, default_template
 from ..models import DEFAULT_MODEL, Model, ModelError, load_models
 from ..models.load import ModelSpec
 from ..prompting import Template, load_template, template_names
@@ -107,8 +107,10 @@ def _templates(given: Any, models: list[Model]) -> list[Template]:
 
 def _shipped_templates(models: list[Model]) -> list[str]:
     """Those that all the models can use, and first the one that an agent would take by default."""
-    first = ["native", "classic"] if all(model.abilities().own_tools for model in models) else ["classic"]
-    return [*first, *(name for name in template_names() if name not in ("native", "classic"))]
+    abilities = [model.abilities() for model in models]
+    usable = [name for name in template_names() if name != "native" or all(each.own_tools for each in abilities)]
+    first = next(name for name in map(default_template, abilities) if name in usable)
+    return [first, *(name for name in usable if name != first)]
 
 
 def _models(given: Any) -> list[Model]:

@@ -26,6 +26,7 @@ _FOR_A_CLIENT = {
     "max_steps": 2 * MAX_MESSAGES,  # the client's calls are steps too
     "shorten_prompt": False,
     "hold_repeats": False,
+    "min_confidence": 0,  # the protocol has no way to tell of a doubt
 }
 
 

@@ -22,7 +22,7 @@ _LIST_ENDS_LINE = Cue(
 )
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 # What a prompt of ours puts before a question, and a base model therefore before the one that it invents.
-_TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：].*(?:\n  .*)*)+\Z"
+_TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：(].*(?:\n  .*)*)+\Z"
 
 
 def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:

@@ -1,7 +1,7 @@
 """Template + tools + transcript → prompt."""
 
 from .catalog import check_template, load_template, template_names
-from .grammar import starting_with
+from .grammar import starting_with, step_schema
 from .own_format import prompter_for
 from .prompt import Prompt, Turn, estimate_tokens
 from .prompter import Prompter
@@ -26,5 +26,6 @@ __all__ = [
     "load_template",
     "prompter_for",
     "starting_with",
+    "step_schema",
     "template_names",
 ]

@@ -50,17 +50,10 @@ def check_template(template: Template) -> None:
     problems = (Problem("missing", "text", None, None),)
     for kind in get_args(Kind):
         writer.observed("probe", Outcome(kind, problems=problems))
-    for part in (
-        "no_output",
-        "repeated",
-        "shortened",
-        "dropped",
-        "best_answer",
-        "must_act",
-        "output_format",
-        "bad_output",
-    ):
-        template.block(part, count=2, tool_names=["probe"], schema={}, problems=problems)
+    for part in ("no_output", "repeated", "shortened", "dropped", "best_answer", "must_act"):
+        template.block(part, count=2, tool_names=["probe"])
+    for part in ("output_format", "bad_output", "reminder", "look_again"):
+        template.block(part, schema={}, problems=problems, question="Q", tool_names=["probe"])
     for part in ("summary", "recalled", "summarize"):
         template.block(part, summary="A summary.", exchanges=[_EXCHANGE])
 

@@ -10,6 +10,7 @@ from .records import Exchange, Step
 class _HasExamples(Protocol):
     examples: tuple[Exchange, ...]
     builtin_descriptions: dict[str, str]
+    dialect: str
 
 
 def example_from_data(data: Any) -> Exchange:
@@ -40,7 +41,7 @@ def usable_examples(template: _HasExamples, tools: Sequence[Tool]) -> tuple[Exch
     if not tools:
         return tuple(example for example in examples if not example.steps)
     # An example of JSON only misleads a model that has no tool with several parameters.
-    with_objects = any(map(_takes_object, tools))
+    with_objects = template.dialect == "call" or any(map(_takes_object, tools))
     general = [each for each in examples if each.tools and (with_objects or not _shows_object(each))]
     own = [example for example in examples if not example.tools and all(step.tool in names for step in example.steps)]
     on_tools = [
@@ -48,7 +49,7 @@ def usable_examples(template: _HasExamples, tools: Sequence[Tool]) -> tuple[Exch
             shown.question, shown.answer or shown.output, (Step(tool.name, shown.input, shown.output, shown.thought),)
         )
         for tool in tools
-        if not (is_builtin(tool) and (tailored or tool.name in translated))
+        if not (is_builtin(tool) and (tailored or tool.name in translated or template.dialect == "native"))
         for shown in tool.examples
     ]
     return (*(tailored or general), *on_tools, *own)

@@ -1,11 +1,11 @@
 """A GBNF grammar for one step, from the template's own text and the tools' schemas."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..tools import Tool
 from .template import to_json
-from .writer import Expect, Writer
+from .writer import OBJECTS_ONLY, Expect, Writer
 
 # Free text may span lines: a grammar that ended it early would run half a query.
 _SHARED_RULES = r"""
@@ -41,7 +41,9 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: 
         if output is not None and dialect != "json":  # there, an answer is a string within the blob
             body = _value(output, rules)
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
-    thought = "thought " if expect == "step" and writer.thought_label else ""
+    thought = ""
+    if expect == "step" and writer.thought_start:
+        thought = "thought " if writer.thought_label else f"({_literal(writer.thought_start)} thought)? "
     return _whole(thought + _either(options), rules)
 
 
@@ -67,6 +69,15 @@ def own_format_grammar(
     return _whole(calls if expect == "action" else f"{calls} | {prose}", rules)
 
 
+def step_schema(writer: Writer, tools: Sequence[Tool], expect: Expect, output: Any) -> dict[str, Any] | None:
+    """For a back end that takes a JSON Schema and no grammar: that of a typed answer, or of a JSON step's call."""
+    if writer.template.dialect != "json":
+        return output if expect == "answer" and not writer.answer_frame[1] else None
+    calls = [{"action": {"const": tool.name}, "action_input": tool.parameters} for tool in tools]
+    steps = [{"type": "object", "properties": call, "required": list(call)} for call in calls]
+    return {"anyOf": steps} if expect == "action" else None
+
+
 def starting_with(text: str, grammar: str) -> str:
     """For a back end on which the model has to write the start of its reply itself."""
     return grammar.replace("root ::=", f"root ::= {_literal(text)}", 1)
@@ -78,9 +89,13 @@ def _whole(root: str, rules: list[str]) -> str:
 
 
 def _input(tool: Tool, dialect: str, rules: list[str]) -> str:
-    as_object = _object(tool.parameters, rules)
     properties = tool.parameters.get("properties", {})
-    if dialect == "tagged" or not tool.text_parameter:
+    if dialect == "call" and properties and all(map(str.isidentifier, properties)):
+        return _pairs(tool.parameters, rules, lambda key: f"{key}=")
+    if dialect == "call" and not properties and not tool.parameters.get("additionalProperties"):
+        return ""
+    as_object = _object(tool.parameters, rules)
+    if dialect in OBJECTS_ONLY or not tool.text_parameter:
         return as_object
     schema = properties.get(tool.text_parameter)
     if dialect == "json":
@@ -112,19 +127,21 @@ def _value(schema: Any, rules: list[str]) -> str:
 
 
 def _object(schema: dict[str, Any], rules: list[str]) -> str:
-    """Keys come in the schema's order, the required ones first."""
-    properties, required = schema.get("properties", {}), schema.get("required", ())
-    if not properties:
+    if not schema.get("properties"):
         return "object" if schema.get("additionalProperties") else '"{}"'
-    pairs = {
-        key: _rule(f"{_literal(to_json(key) + ': ')} {_value(item, rules)}", rules) for key, item in properties.items()
-    }
+    return f'"{{" {_pairs(schema, rules, lambda key: to_json(key) + ": ")} "}}"'
+
+
+def _pairs(schema: dict[str, Any], rules: list[str], lead: Callable[[str], str]) -> str:
+    """Keys come in the schema's order, the required ones first. `lead` gives the text before a key's value."""
+    properties, required = schema["properties"], schema.get("required", ())
+    pairs = {key: _rule(f"{_literal(lead(key))} {_value(item, rules)}", rules) for key, item in properties.items()}
     needed = ' ", " '.join(pair for key, pair in pairs.items() if key in required)
     optional = ""
     for pair in reversed([pair for key, pair in pairs.items() if key not in required]):
         optional = _rule(f'{pair} (", " {optional})? | {optional}' if optional else pair, rules)
     rest = optional and (f'(", " {optional})?' if needed else f"{optional}?")
-    return f'"{{" {needed} {rest} "}}"'
+    return f"{needed} {rest}"
 
 
 def _rule(body: str, rules: list[str]) -> str:

@@ -22,7 +22,7 @@ class OwnFormatPrompter(Prompter):
 
     @cached_property
     def specs(self) -> tuple[dict[str, Any], ...]:
-        return tuple(map(_spec, self.tools))
+        return tuple(map(_spec, self.listed))
 
     @cached_property
     def size(self) -> int:
@@ -42,7 +42,7 @@ class OwnFormatPrompter(Prompter):
             turns += self.step(step, limit)
         return turns if exchange.answer is None else [*turns, Turn("assistant", self.writer.defuse(exchange.answer))]
 
-    def step(self, step: Step, limit: int, tool: Tool | None = None) -> list[Turn]:
+    def step(self, step: Step, limit: int, question: str = "", tool: Tool | None = None) -> list[Turn]:
         arguments = step.input or {}
         if not isinstance(arguments, dict):
             called = self.by_name.get(step.tool)
@@ -54,7 +54,7 @@ class OwnFormatPrompter(Prompter):
         return ""
 
     def _grammar(self, expect: Expect) -> str | None:
-        return own_format_grammar(self.call_frame, self.tools, expect, self.output, self.several)
+        return own_format_grammar(self.call_frame, self.allowed or self.tools, expect, self.output, self.several)
 
 
 def prompter_for(template: Template, tools: Sequence[Tool], instructions: str = "", **fields: Any) -> Prompter:

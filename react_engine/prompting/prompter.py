@@ -26,6 +26,8 @@ class Prompter:
     tools: Sequence[Tool]
     instructions: str = ""
     chosen_examples: Sequence[Exchange] | None = None  # None for all that suit the tools
+    chosen_tools: Sequence[Tool] | None = None  # those to list, or None for all
+    allowed: Sequence[Tool] | None = None  # those that the grammar allows, or None for all
     output: dict[str, Any] | None = None  # the JSON Schema of the answer
     several: bool = False  # a step may hold more than one call
     call_frame: tuple[str, str, str] | None = None  # of the model's own format
@@ -35,6 +37,10 @@ class Prompter:
     @cached_property
     def writer(self) -> Writer:
         return writer_of(self.template)
+
+    @property
+    def listed(self) -> Sequence[Tool]:
+        return self.tools if self.chosen_tools is None else self.chosen_tools
 
     @cached_property
     def by_name(self) -> dict[str, Tool]:
@@ -55,27 +61,27 @@ class Prompter:
         if self.template.stands_alone:
             text = "" if self.instructions in self.own_opening("") else self.instructions
         else:
-            views, formats = self.writer.tool_views(self.tools), self.writer.formats
+            views, formats = self.writer.tool_views(self.listed), self.writer.formats
             text = self.template.block("instructions", tools=views, instructions=self.instructions, **formats)
         shape = "" if self.output is None else self.template.block("output_format", schema=self.output)
         return f"{text}\n{shape}".strip()
 
     @cached_property
     def example_turns(self) -> tuple[Turn, ...]:
-        """Examples with other tools are only quoted, in one turn. Those with the agent's own are played out."""
+        """Examples with other tools are only quoted, in one turn, but for `call`. The rest are played out."""
         quoted: list[Turn] = []
         played: list[Turn] = []
         listed = None
         for example in self.examples:
             tool_list = self.writer.tool_list(example.tools) if example.tools else self.tool_list
             turns = self.exchange(example, EXAMPLE_OBSERVATION_LIMIT, "" if tool_list == listed else tool_list)
-            (quoted if example.tools else played).extend(turns)
+            (quoted if example.tools and self.template.dialect != "call" else played).extend(turns)
             listed = tool_list
         return (*([Turn("user", Prompt("", tuple(quoted)).text().rstrip("\n"))] if quoted else []), *played)
 
     @cached_property
     def tool_list(self) -> str:
-        return self.listing(self.tools) if self.tools and not self.template.stands_alone else ""
+        return self.listing(self.listed) if self.tools and not self.template.stands_alone else ""
 
     def listing(self, tools: Sequence[Tool]) -> str:
         return self.writer.tool_list(tools)
@@ -94,8 +100,8 @@ class Prompter:
         """The text of a template that stands alone, less a closing `Thought:`, which the engine writes."""
         text = self.template.opening(
             question=self.writer.defuse(question),
-            tools=self.writer.tool_views(self.tools),
-            tool_names=list(self.by_name),
+            tools=self.writer.tool_views(self.listed),
+            tool_names=[tool.name for tool in self.listed],
             instructions=self.instructions,
             **self.writer.formats,
         )
@@ -105,14 +111,15 @@ class Prompter:
         turns = [Turn("user", f"{heading}\n\n{self.writer.question(exchange.question)}".lstrip("\n"))]
         own_tools = {tool.name: tool for tool in exchange.tools}
         for step in exchange.steps:
-            turns += self.step(step, limit, own_tools.get(step.tool))
+            turns += self.step(step, limit, exchange.question, own_tools.get(step.tool))
         if exchange.answer is not None:
             turns.append(Turn("assistant", self.writer.answer(exchange.answer, exchange.thought)))
         return turns
 
-    def step(self, step: Step, limit: int, tool: Tool | None = None) -> list[Turn]:
+    def step(self, step: Step, limit: int, question: str = "", tool: Tool | None = None) -> list[Turn]:
         action = self.writer.action(step, tool or self.by_name.get(step.tool))
-        return [Turn("assistant", action), Turn("tool", self.writer.observation(step, limit))]
+        result = f"{self.writer.observation(step, limit)}\n{self.writer.reminder(question)}"
+        return [Turn("assistant", action), Turn("tool", result.rstrip())]
 
     def reply_start(self, expect: Expect, thought: str = "") -> str:
         """The label that is written for the model, and after which the grammar starts."""
@@ -133,11 +140,20 @@ class Prompter:
             self._grammars[expect] = self._grammar(expect)
         return self._grammars[expect]
 
+    def showing(self, names: Sequence[str]) -> "Prompter":
+        """The same with only these tools listed."""
+        examples = [each for each in self.examples if each.tools or all(step.tool in names for step in each.steps)]
+        return replace(self, chosen_tools=[self.by_name[name] for name in names], chosen_examples=examples)
+
+    def allowing(self, names: Sequence[str]) -> "Prompter":
+        """The same text, with a grammar that allows only these tools."""
+        return replace(self, allowed=[self.by_name[name] for name in names])
+
     def narrowed(self, question: str, allowance: int, keep_tools: bool = False) -> "Prompter":
         """The same with as many tools, and then examples, as fit in `allowance` tokens: those nearest the question."""
         if self.size + estimate_tokens(self.heading) <= allowance:
             return self
-        room, tools = allowance - estimate_tokens(self.system), self.tools
+        room, tools = allowance - estimate_tokens(self.system), self.listed
         if estimate_tokens(self.listing(tools)) > room and not keep_tools:
             listed = [(tool, self.listing([tool])) for tool in tools]
             tools = most_relevant(question, listed, room * 2 // 3, at_least=1)
@@ -148,14 +164,14 @@ class Prompter:
             for example in self.examples
             if example.tools or all(step.tool in names for step in example.steps)
         ]
-        return replace(self, tools=tools, chosen_examples=most_relevant(question, written, room))
+        return replace(self, chosen_tools=tools, chosen_examples=most_relevant(question, written, room))
 
     @cached_property
     def _grammars(self) -> dict[Expect, str | None]:
         return {}
 
     def _grammar(self, expect: Expect) -> str | None:
-        return step_grammar(self.writer, self.tools, expect, self.output)
+        return step_grammar(self.writer, self.allowed or self.tools, expect, self.output)
 
     def _example_text(self, example: Exchange) -> str:
         heading = self.writer.tool_list(example.tools) if example.tools else ""

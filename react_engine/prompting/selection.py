@@ -1,7 +1,6 @@
 """Chooses what to show when not all of it fits, by the runs of letters that it shares with the question."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeVar
@@ -19,9 +18,8 @@ _LONGEST_READ = 4000  # characters of a text
 
 def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, at_least: int = 0) -> list[Item]:
     """The items whose texts fit in `room` tokens, in their given order."""
-    scores = relevance(question, [text for _, text in items])
     chosen: list[int] = []
-    for index in sorted(range(len(items)), key=lambda index: -scores[index]):
+    for index in sorted(range(len(items)), key=lambda index: -overlap(question, items[index][1])):
         size = estimate_tokens(items[index][1])
         if size <= room or len(chosen) < at_least:
             chosen.append(index)
@@ -29,16 +27,10 @@ def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, a
     return [items[index][0] for index in sorted(chosen)]
 
 
-def relevance(question: str, texts: Sequence[str]) -> list[float]:
-    """A score for each text. A run of letters that few of the texts hold weighs most, and a long text less."""
-    asked, held = _runs(question[:_LONGEST_READ]), [_runs(text[:_LONGEST_READ]) for text in texts]
-    shared = [runs & asked for runs in held]
-    holders = Counter(run for runs in shared for run in runs)
-    weights = {run: math.log((1 + len(texts)) / count) for run, count in holders.items()}
-    return [
-        math.fsum(map(weights.__getitem__, runs)) / math.sqrt(len(all_runs) + 20)
-        for runs, all_runs in zip(shared, held, strict=True)
-    ]
+def overlap(text: str, other: str) -> float:
+    """From 0 to 1, in any language."""
+    ours, theirs = _runs(text[:_LONGEST_READ]), _runs(other[:_LONGEST_READ])
+    return len(ours & theirs) / math.sqrt(len(ours) * len(theirs) or 1)
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,7 @@ from .defuse import Defuser
 from .examples import example_from_data
 
 FORMAT_VERSION = 1
-DIALECTS = ("classic", "bracket", "json", "tagged", "tool", "chinese", "native")
+DIALECTS = ("classic", "bracket", "call", "json", "tagged", "tool", "chinese", "native")
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside the package once it is installed, and beside it in a checkout.
 SHIPPED = _PACKAGE / "prompts" if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parent / "prompts"
@@ -63,6 +63,7 @@ class Template:
         self.description: str = declared["description"] if extends else ""
         self.dialect: str = declared["dialect"]
         self.thoughts = bool(declared["thoughts"])
+        self.always_thinks = self.thoughts and declared["thoughts"] != "optional"
         self.labels: dict[str, str] = declared["labels"]
         self.builtin_descriptions: dict[str, str] = declared["builtin_descriptions"]
         self.defuser = Defuser(self.labels.values())

@@ -44,6 +44,7 @@ class Transcript:
         inline: bool = True,
     ) -> None:
         self.prompter, self.question, self.notes = prompter, question, notes
+        self._given = prompter  # before any cut
         self.steps: list[Step] = []
         self._history = list(history)
         self._inline = inline and prompter.labelled
@@ -55,7 +56,11 @@ class Transcript:
     def add(self, step: Step) -> None:
         self.steps.append(step)
         if self._kept:
-            self._kept.extend(self.prompter.step(step, self._limit))
+            self._kept.extend(self.prompter.step(step, self._limit, self.question))
+
+    def use(self, prompter: Prompter) -> None:
+        if prompter is not self._given:
+            self.prompter, self._given, self._kept = prompter, prompter, None
 
     def prompt(self, aside: Sequence[Turn] = (), reply_start: str | None = None) -> Prompt:
         """`aside` is shown to the model this once, and does not stay in the transcript."""
@@ -87,7 +92,7 @@ class Transcript:
 
     def _narrow(self, allowance: int, keep_tools: bool) -> list[str]:
         before, after = self.prompter, self.prompter.narrowed(self.question, allowance, keep_tools)
-        lost = {"tool": len(before.tools) - len(after.tools), "example": len(before.examples) - len(after.examples)}
+        lost = {"tool": len(before.listed) - len(after.listed), "example": len(before.examples) - len(after.examples)}
         if any(lost.values()):
             self.prompter, self._kept = after, None
         return [f"left out {count} {what}(s)" for what, count in lost.items() if count]
@@ -106,7 +111,7 @@ class Transcript:
 
     def _drop_steps(self, target: int) -> list[str]:
         old = self.steps[self._dropped : -1]
-        sizes = [sum(turn.size for turn in self.prompter.step(step, self._old_limit)) for step in old]
+        sizes = [sum(turn.size for turn in self.prompter.step(step, self._old_limit, self.question)) for step in old]
         count = _count_to_cover(sizes, self.size - target)
         self._dropped += count
         return [f"dropped {count} old step(s)"] if count else []
@@ -145,7 +150,8 @@ class Transcript:
         if self._dropped:
             rendered.extend([prompter.aside(template.block("dropped", count=self._dropped))])
         for index, step in enumerate(self.steps[self._dropped :], self._dropped):
-            rendered.extend(prompter.step(step, self._old_limit if index < self._shortened else self._limit))
+            limit = self._old_limit if index < self._shortened else self._limit
+            rendered.extend(prompter.step(step, limit, self.question))
         return rendered
 
 

@@ -14,7 +14,9 @@ from .template import Template, to_json
 
 Expect = Literal["step", "action", "answer"]
 
+OBJECTS_ONLY = ("tagged", "call")  # dialects in which no input is a bare string
 _OWN_BLOCK = ("repeat", "skipped", "doubted", "interrupted")  # newer than the `failure` block of users' templates
+_REMINDED = 160  # characters
 _GAP = "\ue000"  # stands for a value, to find the text that a template puts around it
 _READS_BACK_BARE = regex.compile(r"""[^\s"'`“‘{\[][^\n\r]*(?<!\s)""")
 
@@ -26,7 +28,11 @@ class Writer:
 
     @cached_property
     def thought_label(self) -> str:
-        """What the model's reply starts with; nothing, in a template without thoughts."""
+        """What the model's reply starts with; nothing, in a template whose steps need no thought."""
+        return self.thought_start if self.template.always_thinks else ""
+
+    @cached_property
+    def thought_start(self) -> str:
         return self._around("thought", "thought")[0].rstrip() if self.template.thoughts else ""
 
     @cached_property
@@ -60,8 +66,9 @@ class Writer:
         thought, tool, value, answer = (
             self.template.block(f"sample_{part}") for part in ("thought", "tool", "input", "answer")
         )
+        call = self.template.dialect == "call"
         return {
-            "action_format": self.action(Step(tool, value, "", thought), None),
+            "action_format": self.action(Step(tool, {"parameter": value} if call else value, "", thought), None),
             "answer_format": self.answer(answer, thought),
         }
 
@@ -78,17 +85,26 @@ class Writer:
     def action(self, step: Step, tool: Tool | None) -> str:
         value = self.shown_input(step.input, tool)
         text = value if isinstance(value, str) and self.template.dialect != "json" else to_json(value)
+        if self.template.dialect == "call" and isinstance(value, dict) and all(map(str.isidentifier, value)):
+            text = ", ".join(f"{name}={to_json(item)}" for name, item in value.items())
         action = self.template.block("action", tool=self.defuse(step.tool), input=defuse_controls(text))
-        return self.with_thought(action, step.thought or self.template.block("action_thought", tool=step.tool))
+        return self.with_thought(action, step.thought or self._usual_thought("action_thought", tool=step.tool))
 
     def answer(self, answer: str, thought: str) -> str:
         text = self.template.block("answer", answer=self.defuse(answer))
-        return self.with_thought(text, thought or self.template.block("answer_thought"))
+        return self.with_thought(text, thought or self._usual_thought("answer_thought"))
 
     def with_thought(self, text: str, thought: str) -> str:
-        if not self.template.thoughts:
+        if not (self.template.thoughts and thought):
             return text
         return f"{self.template.block('thought', thought=self.defuse(thought))}\n{text}"
+
+    def reminder(self, question: str) -> str:
+        """The question once more, to follow a result. A long one would fill the context."""
+        return self.template.block("reminder", question=self.defuse(question)) if 0 < len(question) <= _REMINDED else ""
+
+    def _usual_thought(self, block: str, **values: str) -> str:
+        return self.template.block(block, **values) if self.template.always_thinks else ""
 
     def shown_input(self, value: Any, tool: Tool | None) -> Any:
         """A bare string where the dialect and the parser allow it, and else an object."""
@@ -121,7 +137,7 @@ class Writer:
         return f"{text[: limit - tail]} {mark} {text[len(text) - tail :]}"
 
     def _may_be_bare(self, value: Any) -> bool:
-        if not isinstance(value, str) or self.template.dialect == "tagged":
+        if not isinstance(value, str) or self.template.dialect in OBJECTS_ONLY:
             return False
         if self.template.dialect == "bracket" and ("[" in value or "]" in value):
             return False
@@ -148,7 +164,7 @@ class Writer:
         description = tool.description
         if is_builtin(tool):
             description = self.template.builtin_descriptions.get(tool.name, description)
-        if [field["type"] for field in fields] == ["string"] and self.template.dialect != "tagged":
+        if [field["type"] for field in fields] == ["string"] and self.template.dialect not in OBJECTS_ONLY:
             description, fields = f"{description} {fields[0]['description']}", []
         return {"name": self.defuse(tool.name), "description": self._one_line(description), "fields": fields}
 

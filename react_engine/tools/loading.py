@@ -18,7 +18,7 @@ BUILT_IN = {
     "search": ":PATH",
     "lookup": ":PATH",
     "read_file": ":FOLDER",
-    "query_table": ":FILE.csv",
+    "query_table": ":FILE",
     "reminders": ":FILE.db",
     "wikipedia": "[:LANGUAGE]",
     "weather": "",

@@ -11,6 +11,7 @@ from ...tools import ArgumentError
 from ..events import Correction, Withdrawn
 from ..result import Stop
 from .draw import Ask, Drawn, draw
+from .reply import Answers
 from .requests import Flow
 from .run import Run
 
@@ -28,10 +29,10 @@ class Draft:
     output: Any = None  # an answer's value, for an agent with an output type
 
 
-def corrected(run: Run, expect: Expect, context: Sequence[Turn] = ()) -> Flow[Draft]:
+def corrected(run: Run, expect: Expect, answers: Answers = "show") -> Flow[Draft]:
     """The first correction is feedback, and the later ones also write the next label for the model."""
     settings = run.settings
-    ask = Ask(expect, aside=_aside(run, expect, context))
+    ask = Ask(expect, aside=_aside(run, expect), answers=answers)
     budget = settings.max_corrections if settings.feedback or settings.prefill else 0
     for attempt in range(budget + 1):
         drawn = yield from draw(run, ask)
@@ -45,7 +46,7 @@ def corrected(run: Run, expect: Expect, context: Sequence[Turn] = ()) -> Flow[Dr
             label = _likely_label(run, fault, drawn)
         feedback = fault.message if fault.code == _BAD_OUTPUT else run.transcript.prompter.correction(fault)
         thought = fault.thought[:_THOUGHT_KEPT] if label != expect and not drawn.cut_by else ""
-        ask = Ask(label, thought, _aside(run, expect, context, feedback if settings.feedback else ""))
+        ask = Ask(label, thought, _aside(run, expect, feedback if settings.feedback else ""), answers)
         if drawn.reply.shown:
             yield Withdrawn()
         yield Correction(fault.code, "feedback" if label == expect else "prefill")
@@ -69,11 +70,14 @@ def best_answer(run: Run) -> Flow[str | None]:
     return drawn.read.answer if isinstance(drawn.read, Finish) else drawn.reply.answer.strip() or None
 
 
-def _aside(run: Run, expect: Expect, context: Sequence[Turn], feedback: str = "") -> list[Turn]:
+def _aside(run: Run, expect: Expect, feedback: str = "") -> list[Turn]:
     prompter = run.transcript.prompter
-    demand = prompter.template.block("must_act", tool_names=list(prompter.by_name)) if expect == "action" else ""
+    # A model that is told to use its tools calls all that are named, so it is told only where no grammar holds it.
+    held = not prompter.labelled and run.settings.grammar and run.abilities.grammar and run.abilities.call_frame
+    must_tell = expect == "action" and (feedback or not held)
+    demand = prompter.template.block("must_act", tool_names=list(prompter.by_name)) if must_tell else ""
     text = f"{feedback}\n{demand}".strip()
-    return [*context, prompter.aside(text)] if text else list(context)
+    return [prompter.aside(text)] if text else []
 
 
 def _accepted(run: Run, drawn: Drawn, expect: Expect, written: Expect) -> Draft | FormatError:
@@ -82,6 +86,8 @@ def _accepted(run: Run, drawn: Drawn, expect: Expect, written: Expect) -> Draft 
     if isinstance(read, FormatError):
         return read
     if isinstance(read, Action):
+        if expect == "answer":
+            return FormatError("empty_answer", "An answer is wanted.")
         if written != expect and written == "action" and any(run.toolbox[c.tool].side_effects for c in read.calls):
             return FormatError("no_label", "A call that changes things must be the model's own choice.")
         return Draft(read, drawn.reply.tokens)

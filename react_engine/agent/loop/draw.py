@@ -3,14 +3,15 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...models import Abilities, ContextOverflow, DeadlinePassed, Model, ModelError, Request, Retry
 from ...parser import Action, Call, Finish
-from ...prompting import Expect, Turn, estimate_tokens, starting_with
+from ...prompting import Expect, Turn, estimate_tokens, starting_with, step_schema
 from ..events import Completed, Prompted, notice
 from ..result import Stop
 from .meter import Meter
-from .reply import Read, StepReply, receive, retry_notice
+from .reply import Answers, Read, StepReply, receive, retry_notice
 from .requests import EndStream, Flow, MeetModel, NextPiece
 from .run import Run
 
@@ -22,6 +23,7 @@ class Ask:
     expect: Expect = "step"  # for "action" or "answer", that label is written for the model
     thought: str = ""  # kept before that label
     aside: Sequence[Turn] = ()  # shown to the model this once
+    answers: Answers = "show"
 
 
 @dataclass(frozen=True)
@@ -106,8 +108,8 @@ def _call(run: Run, ask: Ask) -> Flow[Drawn]:
     prompter = run.transcript.prompter
     allowed = run.meter.affordable(run.model.name, run.transcript.size)
     limit = min(allowed, key=allowed.__getitem__)
-    start = prompter.reply_start(ask.expect, ask.thought) if run.abilities.continues else ""
-    request = _request(run, ask, start, allowed[limit])
+    start, schema = _opening(run, ask)
+    request = _request(run, ask, start, schema, allowed[limit])
     options = {
         "tools": list(run.toolbox),
         "prefix": start,
@@ -118,7 +120,7 @@ def _call(run: Run, ask: Ask) -> Flow[Drawn]:
     }
     yield Prompted(len(run.state.steps) + 1, run.model.name, request)
     started = time.monotonic()
-    reply = yield from receive(run.model, request, run.meter, lambda: StepReply(options))
+    reply = yield from receive(run.model, request, run.meter, lambda: StepReply(options, ask.answers))
     read = _restored(run, (yield from reply.close()))
     yield Completed(reply.text, reply.reasoning, read, reply.usage, time.monotonic() - started)
     if "dropped_call" in read.repairs:
@@ -128,7 +130,19 @@ def _call(run: Run, ask: Ask) -> Flow[Drawn]:
     return Drawn(read, reply, limit if reply.cut_off else None)
 
 
-def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
+def _opening(run: Run, ask: Ask) -> tuple[str, dict[str, Any] | None]:
+    """What is written for the model, and the schema of the rest, for a back end that takes one."""
+    prompter = run.transcript.prompter
+    start = prompter.reply_start(ask.expect, ask.thought) if run.abilities.continues else ""
+    if not (start and run.settings.grammar and run.abilities.schema):
+        return start, None
+    schema = step_schema(prompter.writer, prompter.tools, ask.expect, prompter.output)
+    if schema and ask.expect == "action":  # the model has to write the whole object
+        start = start[: start.rindex("{")].rstrip()
+    return start, schema
+
+
+def _request(run: Run, ask: Ask, start: str, schema: dict[str, Any] | None, max_tokens: int) -> Request:
     settings, abilities, prompter = run.settings, run.abilities, run.transcript.prompter
     grammar = prompter.grammar(ask.expect) if settings.grammar and abilities.grammar else None
     if grammar and not abilities.continues:
@@ -137,7 +151,8 @@ def _request(run: Run, ask: Ask, start: str, max_tokens: int) -> Request:
     # An answer may hold any word, so where one can come, the parser alone says when the reply is over.
     stop = prompter.writer.stop_words if ask.expect == "action" else ()
     prompt = run.transcript.prompt(ask.aside, start)
-    return Request(prompt, max_tokens, settings.sampling, stop, grammar, run.meter.deadline)
+    alternatives = 0 if run.is_checked else None
+    return Request(prompt, max_tokens, settings.sampling, stop, grammar, run.meter.deadline, alternatives, schema)
 
 
 def _restored(run: Run, read: Read) -> Read:

@@ -44,6 +44,9 @@ class CallRecord:
             self.pointed_out = set()
         return step if step.repeated == repeated else replace(step, repeated=repeated)
 
+    def was_made(self, key: CallKey) -> bool:
+        return key in self._observations
+
     def _key(self, step: Step) -> CallKey:
         try:
             tool, bound = self._toolbox[step.tool], step.outcome.arguments if step.outcome else None

@@ -1,7 +1,7 @@
 """A reply as it arrives: its text, its tokens, and what the parser makes of it."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ...models import Chunk, Model, ModelError, Request, Retry, Token
 from ...parser import Action, Finish, FormatError, StreamParser, parse
@@ -11,6 +11,7 @@ from .meter import Meter
 from .requests import CallModel, EndStream, Flow, NextPiece
 
 Read = Action | Finish | FormatError
+Answers = Literal["show", "hold", "stop"]
 
 
 class Reply:
@@ -50,11 +51,12 @@ class Reply:
 
 
 class StepReply(Reply):
-    """A reply that the parser reads as it comes."""
+    """A reply that the parser reads as it comes. An answer can be shown, held back, or stopped as it starts."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
+    def __init__(self, options: dict[str, Any], answers: Answers = "show") -> None:
         super().__init__()
-        self.answer = ""  # as much as was handed out
+        self.answer = ""  # as much as has come
+        self._answers = answers
         self._options = options
         self._parser: StreamParser | None = None
         self._early: Read | None = None
@@ -77,19 +79,20 @@ class StepReply(Reply):
         self._parser = self._parser or StreamParser(**self._options)
         self._early = self._parser.feed(chunk.text)
         yield from self._hand_out(self._parser)
-        return self._early is not None
+        return self._early is not None or (self._answers == "stop" and bool(self.answer.strip()))
 
     def _hand_out(self, parser: StreamParser) -> Flow[None]:
         for piece in parser.take():
             if piece.kind == "discard":
-                self.answer, self.shown = "", False
-                yield Withdrawn()
+                shown, self.answer, self.shown = self.shown, "", False
+                if shown:
+                    yield Withdrawn()
             else:
                 yield from self._show(piece.kind, piece.text)
 
     def _show(self, kind: Any, text: str) -> Flow[None]:
-        if text:
-            self.answer += text if kind == "answer" else ""
+        self.answer += text if kind == "answer" else ""
+        if text and (kind == "thought" or self._answers == "show" or (self._answers == "hold" and not self.tokens)):
             self.shown = True
             yield Text(kind, text)
 

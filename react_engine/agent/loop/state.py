@@ -25,7 +25,9 @@ class State:
     discarded: list[Step] = field(default_factory=list)
     waiting: list[Action] = field(default_factory=list)  # calls of the last reply that have not been made
     paused_for: str | None = None  # the status with which the run handed the first of them to its caller
-    evidence: dict[str, float] = field(default_factory=dict)  # what the checks have found so far
+    call_probability: float = 1.0  # the least of any part of any call
+    guessed: bool = False  # a call was held back for a value from nowhere
+    looks: int = 0  # answers that gave way to a further call
     model: str = ""  # the name of the one in use
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0  # without the time spent waiting for the caller
@@ -64,7 +66,9 @@ class State:
                 list(map(Step.from_dict, data["discarded"])),
                 [Action(tools[call["tool"]].name, call["input"], call["thought"]) for call in data["waiting"]],
                 checked(data["paused_for"], str),
-                {name: checked(value, int | float) for name, value in data["evidence"].items()},
+                checked(data["call_probability"], int | float),
+                checked(data["guessed"], bool),
+                checked(data["looks"], int),
                 checked(data["model"], str),
                 Usage.from_dict(data["usage"]),
                 checked(data["seconds"], int | float),

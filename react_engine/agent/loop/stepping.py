@@ -9,11 +9,13 @@ from ...tools import Outcome
 from ...tools.results import result_text
 from ..events import Observed
 from ..result import Result, Stop
+from .believing import answered
 from .calls import make_calls, pending, settle
-from .correct import best_answer, corrected
+from .correct import best_answer
 from .draw import meet
 from .requests import Flow
 from .run import Run
+from .vetting import next_step
 
 _REPEATS_THAT_END_A_RUN = 2  # the first is pointed out
 NOT_GIVEN = object()
@@ -61,10 +63,10 @@ def _steps(run: Run) -> Flow[Result]:
         if looping or len(state.steps) >= run.settings.max_steps:
             answer = None if state.must_act else (yield from best_answer(run))
             return run.result("repeated_call" if looping else "max_steps", answer)
-        draft = yield from corrected(run, "action" if state.must_act else "step")
+        draft = yield from next_step(run)
         read = draft.read
         if isinstance(read, Finish):
-            return run.result("answered", read.answer, thought=read.thought, output=draft.output)
+            return (yield from answered(run, read, draft))
         state.waiting = [Action(call.tool, call.input, "" if n else read.thought) for n, call in enumerate(read.calls)]
         yield from make_calls(run)
     return run.result(state.paused_for, thought=state.waiting[0].thought, pending=pending(run))

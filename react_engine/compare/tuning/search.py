@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...agent import default_template
 from ...models import DEFAULT_MODEL, Model, load_models
 from ...models.load import ModelSpec
 from ...prompting import Exchange, Template, load_template
@@ -75,7 +76,7 @@ def tune(
     (given, own_scorer), tools = read_tasks(tasks, group_by), as_tools(tools)
     judge = Judge(get_scorer(scorer or own_scorer), tools)
     student, teaching = load_models([model, teacher]) if teacher else 2 * load_models([model])
-    base = load_template(template or ("native" if student.abilities().own_tools else "classic"))
+    base = load_template(template or default_template(student.abilities()))
     bench = Bench(base, tools, judge, Path(out), workers, agent_keywords)
     shuffler = random.Random(agent_keywords.get("seed") or 0)
     searched, tests = _split(given, shuffler) if held_out is None else _apart(given, read_tasks(held_out, group_by)[0])
@@ -135,7 +136,7 @@ def _demonstrations(
 ) -> list[Exchange]:
     """The first try is greedy. The later ones sample, and every other one is shown the examples found so far."""
     if bench.base.dialect == "native" and not model.abilities().own_tools:  # a teacher of another kind
-        bench = replace(bench, base=load_template("classic"))
+        bench = replace(bench, base=load_template(default_template(model.abilities())))
     names = {tool.name for tools in (bench.tools, *(each.tools for each in bench.base.examples)) for tool in tools}
     found: dict[Task, Exchange] = {}
     for number in range(samples):

@@ -15,7 +15,7 @@ def template_source(base: Template, examples: Sequence[Exchange], thoughts: bool
         "{# Written by `react-engine tune`. Edit it freely, then run `react-engine templates check` on it. #}",
         f"{{% extends {_literal(base.name if shipped else base.path.as_posix())} %}}",
         f"{{% set format_version = {_FORMAT_VERSION} %}}",
-        f"{{% set thoughts = {_literal(thoughts)} %}}",
+        f"{{% set thoughts = {_literal('optional' if thoughts and not base.always_thinks else thoughts)} %}}",
         "{% set examples = [",
     ]
     for example in examples:

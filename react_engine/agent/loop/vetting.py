@@ -1,0 +1,120 @@
+"""Gets the model's next step, and draws it again where the checks have a doubt."""
+
+from ...checks.doubts import Judged, doubt_of, leads_on, may_be_early, offered_instead, shortlist, worth_a_look
+from ...checks.scene import Scene
+from ...checks.sureness import SURE, is_sure, of_calls
+from ...parser import Action
+from ...prompting import Step
+from ...tools import ArgumentError, Outcome
+from ...tools.toolbox import CallKey, call_key
+from ..events import Correction, Text, Withdrawn
+from ..result import Stop
+from .correct import Draft, corrected
+from .draw import Ask, draw
+from .requests import Flow
+from .run import Run
+from .showing import list_tools, scene_now
+
+_MOST_LOOKS = 3  # that lead to a call, in one run
+
+
+def next_step(run: Run) -> Flow[Draft]:
+    yield from list_tools(run)
+    state = run.state
+    if state.must_act or not (run.is_checked and run.settings.redraws):
+        draft = yield from corrected(run, "action" if state.must_act else "step")
+    else:
+        draft = yield from _vetted(run, (yield from scene_now(run)))
+    state.call_probability = min([state.call_probability, *(call.sureness.least for call in _judged(run, draft))])
+    return draft
+
+
+def _vetted(run: Run, scene: Scene) -> Flow[Draft]:
+    others = worth_a_look(scene) if run.state.looks < _MOST_LOOKS and may_be_early(scene) else []
+    draft = yield from corrected(run, "step", "hold" if others else "show")
+    if isinstance(draft.read, Action):
+        return (yield from _vetted_call(run, draft, scene))
+    if others and draft.tokens:
+        if not is_sure(draft.tokens) and (further := (yield from _second_look(run, scene, others))):
+            return further
+        yield Text("answer", draft.read.answer)
+    return draft
+
+
+def _vetted_call(run: Run, draft: Draft, scene: Scene) -> Flow[Draft]:
+    """A call that is doubted does not run. The model writes the step again without that tool, or else answers."""
+    calls = _judged(run, draft)
+    if len(calls) == 1 and (nearest := shortlist(calls[0], scene)):
+        yield from _withdraw(draft, "unsure_tool")
+        run.show(nearest)
+        again = yield from corrected(run, "step")
+        if all(call.sureness.tool >= min(calls[0].sureness.tool, SURE) for call in _judged(run, again)):
+            draft = again  # but a shorter list must not talk the model into a tool that it is less sure of
+    held: list[Judged] = []
+    redraws_left = 0 if scene.found else run.settings.redraws  # with a result in hand, it is time to answer
+    while calls := _judged(run, draft):
+        doubts = [_doubt(run, call, scene, redrawn=bool(held)) for call in calls]
+        if not (doubts[0] and all(doubts)):  # of several calls, none is dropped for a doubt about it alone
+            break
+        yield from _withdraw(draft, doubts[0])
+        held += calls
+        run.state.discarded += (_discarded(call, draft.read.thought) for call in calls)
+        run.state.guessed |= doubts[0] == "guessed_value"
+        offered = offered_instead(held, scene) if redraws_left else []
+        if offered or doubts[0] == "unfit_tool":  # with no tool in view, a model works the problem out itself
+            run.show(offered)
+        draft = yield from corrected(run, "step" if offered else "answer")
+        redraws_left -= 1
+    return draft
+
+
+def _second_look(run: Run, scene: Scene, others: list[str]) -> Flow[Draft | None]:
+    """Small models answer after one call. The model is asked once whether it needs another, and is free to answer."""
+    prompter = run.transcript.prompter
+    nudge = prompter.template.block("look_again", question=prompter.writer.defuse(run.state.question))
+    run.transcript.use(prompter.allowing(others))
+    try:
+        drawn = yield from draw(run, Ask(aside=[prompter.aside(nudge)], answers="stop"))
+    except Stop:  # a limit was met, but the answer is there
+        return None
+    if not isinstance(drawn.read, Action):
+        return None
+    calls = _judged(run, draft := Draft(drawn.read, drawn.reply.tokens))
+    if not (calls and all(leads_on(call, scene) and not run.record.was_made(_key(call)) for call in calls)):
+        return None
+    run.state.looks += 1
+    yield Correction("early_answer", "redraw")
+    return draft
+
+
+def _judged(run: Run, draft: Draft) -> list[Judged]:
+    """The step's calls. None are judged if one has bad arguments, which the model will be told of anyway."""
+    if not (isinstance(draft.read, Action) and draft.tokens):
+        return []
+    try:
+        calls = [(call.tool, run.toolbox[call.tool].bind(call.input)) for call in draft.read.calls]
+    except ArgumentError:
+        return []
+    sureness = of_calls(draft.tokens, draft.read.thought, calls)
+    return [Judged(run.toolbox[name], given, sure) for (name, given), sure in zip(calls, sureness, strict=True)]
+
+
+def _doubt(run: Run, call: Judged, scene: Scene, redrawn: bool) -> str | None:
+    if run.settings.hold_repeats and call.sureness.least < SURE and _key(call) in run.record.barred:
+        return "repeated_call"
+    return doubt_of(call, scene, redrawn)
+
+
+def _key(call: Judged) -> CallKey:
+    return call_key(call.tool, dict(call.arguments))
+
+
+def _withdraw(draft: Draft, code: str) -> Flow[None]:
+    if draft.read.thought:
+        yield Withdrawn()
+    yield Correction(code, "redraw")
+
+
+def _discarded(call: Judged, thought: str) -> Step:
+    arguments = dict(call.arguments)
+    return Step(call.tool.name, arguments, "", thought, Outcome("doubted", arguments=arguments), discarded=True)
