@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from ..models import Token
 from .evidence import evidence_for, has_new_number
 from .scene import Scene
-from .sureness import SURE, is_sure
 from .values import numbers, pieces
 
 # A logistic model, from benchmarks/fit_confidence.py. Each measure has its weight, its mean among right answers, and
@@ -38,8 +37,6 @@ class Belief:
 
 def belief_in(answer: str, tokens: Sequence[Token], scene: Scene, calls: float, guessed: bool, typed: bool) -> Belief:
     """`calls` is the least probability of any part of the run's calls. `guessed` says that one was held back."""
-    if calls >= SURE and is_sure(tokens) and not guessed:
-        return Belief(min(calls, *(math.exp(token.logprob) for token in tokens)) if scene.steps else None)
     if not scene.steps:
         return _without_a_call(answer, scene, guessed)
     if scene.last_failed:

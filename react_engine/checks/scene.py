@@ -21,6 +21,7 @@ class Scene:
     asked: set[str]  # the words and numbers of the question
     known: set[str]  # those that a value may come from
     passed: set[str]  # those that went into a call which gave something
+    held: set[str]  # the tools of calls that were doubted
 
     @property
     def last_failed(self) -> bool:
@@ -28,7 +29,12 @@ class Scene:
 
 
 def scene_of(
-    question: str, background: str, steps: Sequence[Step], tools: Mapping[str, Tool], fits: Mapping[str, float]
+    question: str,
+    background: str,
+    steps: Sequence[Step],
+    held: set[str],
+    tools: Mapping[str, Tool],
+    fits: Mapping[str, float],
 ) -> Scene:
     """`background` is the text of instructions, notes and earlier turns. This may run the encoder."""
     found = [step for step in steps if step.ok and fields(step.observation)]
@@ -37,4 +43,4 @@ def scene_of(
     field_fits = dict(zip(keys, likeness(question, list(map(in_words, keys))), strict=True))
     asked = pieces(question)
     known = asked.union(pieces(background), *(pieces(step.observation) for step in found))
-    return Scene(tools, fits, steps, found, field_fits, asked, known, pieces([step.input for step in found]))
+    return Scene(tools, fits, steps, found, field_fits, asked, known, pieces([step.input for step in found]), held)

@@ -16,6 +16,7 @@ class CallSureness:
     act: float  # of calling, and not answering
     tool: float
     arguments: dict[str, float]  # for each, that of its least likely token
+    floor: float  # that of the reply's least likely token, so that a long name is no sign of doubt
 
     @property
     def least_argument(self) -> float:
@@ -23,7 +24,7 @@ class CallSureness:
 
     @property
     def least(self) -> float:
-        return min(self.act, self.tool, self.least_argument)
+        return max(min(self.act, self.tool, self.least_argument), self.floor)
 
 
 def is_sure(tokens: Sequence[Token]) -> bool:
@@ -36,11 +37,11 @@ def of_calls(
     """For calls that the tokens spell in this order, after the thought."""
     text, found = "".join(token.text for token in tokens), []
     start = text.find(thought) + len(thought) if thought in text else 0
-    act = math.prod(between(tokens, start, start + 2))
+    act, floor = math.prod(between(tokens, start, start + 2)), min(between(tokens, 0, len(text)))
     for tool, arguments in calls:
         at = max(text.find(tool, start), start)
         start = at + len(tool)
-        sureness = CallSureness(act, math.prod(between(tokens, at, start)), {})
+        sureness = CallSureness(act, math.prod(between(tokens, at, start)), {}, floor)
         for name, value in arguments.items():
             written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             key = text.find(name, start)

@@ -118,7 +118,7 @@ _OURS: dict[str, Keyword] = {
     "uniqueItems": _rule(("array",), lambda items, on: not on or len(set(map(comparable, items))) == len(items)),
 }
 _KEYWORDS = {name: _timed(keyword) for name, keyword in (_STOCK | _OURS).items()}
-_VALIDATOR = validators.extend(Draft202012Validator, _KEYWORDS)({})
+_VALIDATOR = validators.extend(Draft202012Validator, _KEYWORDS)({})  # type: ignore[no-untyped-call]
 
 
 def _meta_schema() -> Schema:

@@ -144,7 +144,7 @@ def test_text_stays_text_on_its_way_through_the_summary():
 
 def test_a_summary_survives_a_broken_stream_and_uses_the_servers_counts():
     with FakeServer(Talker("They like plovers a lot.")) as server:
-        chat = Agent(server.model(), redraws=0).chat(window=50, summarize=True)
+        chat = Agent(server.model(), template="classic").chat(window=50, summarize=True)
         talk(chat, [1, 2])
         server.faults = ["reset-midway"]
         result = chat.send("Go on.")

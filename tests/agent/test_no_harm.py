@@ -36,7 +36,7 @@ class Follower(Model):
             text = text if own else f" So.\nAction: {name}\nAction Input: {arguments}"
             assert request.grammar is None or name in request.grammar
         for at in range(0, len(text), 5):
-            sure = (Token(text[at : at + 5], 0.0),) if request.alternatives is not None else ()
+            sure = (Token(text[at : at + 5], -0.1),) if request.alternatives is not None else ()
             yield Chunk(text[at : at + 5], tokens=sure)
         yield Chunk(finish="stop")
 

@@ -32,7 +32,7 @@ TOOLS = [post]
 
 def reply(prompt):
     """Reports a result, makes the call that "use TOOL INPUT" asks for, or else repeats the message in capitals."""
-    turn = prompt.rpartition("Question: ")[2].removesuffix("Thought:").strip()
+    turn = prompt.rpartition("Question: ")[2].partition("Question again")[0].removesuffix("Thought:").strip()
     if "Observation: " in turn:
         return f" Done.\nFinal Answer: Result was {turn.rpartition('Observation: ')[2]}"
     if turn.startswith("use "):

@@ -1,6 +1,10 @@
 """Ends a run that has an answer: as a success if the answer can be believed."""
 
+import math
+from dataclasses import replace
+
 from ...checks.confidence import Belief, belief_in
+from ...checks.sureness import SURE
 from ...parser import Finish
 from ..result import Result
 from .correct import Draft
@@ -10,12 +14,19 @@ from .showing import scene_now
 
 
 def answered(run: Run, read: Finish, draft: Draft) -> Flow[Result]:
-    belief, state = Belief(), run.state
-    if draft.tokens and run.is_checked:
-        scene = yield from scene_now(run)
-        typed = run.setup.output is not None
-        belief = belief_in(read.answer, draft.tokens, scene, state.call_probability, state.guessed, typed)
+    belief = yield from _belief(run, read, draft)
     if belief.confidence is None or belief.confidence >= run.settings.min_confidence:
         return run.result("answered", read.answer, thought=read.thought, output=draft.output, **vars(belief))
-    belief = Belief(belief.confidence, belief.doubts or ("The confidence is below min_confidence.",), belief.evidence)
+    belief = replace(belief, doubts=belief.doubts or ("The confidence is below min_confidence.",))
     return run.result("unfounded_answer", read.answer, thought=read.thought, **vars(belief))
+
+
+def _belief(run: Run, read: Finish, draft: Draft) -> Flow[Belief]:
+    state = run.state
+    if not (draft.tokens and run.is_checked):
+        return Belief()
+    least = min(state.call_probability, *(math.exp(token.logprob) for token in draft.tokens))
+    if least >= SURE and not state.guessed:
+        return Belief(least if state.steps else None)
+    scene, typed = (yield from scene_now(run)), run.setup.output is not None
+    return belief_in(read.answer, draft.tokens, scene, state.call_probability, state.guessed, typed)

@@ -76,6 +76,8 @@ def _aside(run: Run, expect: Expect, feedback: str = "") -> list[Turn]:
     held = not prompter.labelled and run.settings.grammar and run.abilities.grammar and run.abilities.call_frame
     must_tell = expect == "action" and (feedback or not held)
     demand = prompter.template.block("must_act", tool_names=list(prompter.by_name)) if must_tell else ""
+    if expect == "answer" and not (held or (prompter.labelled and run.abilities.continues)):
+        demand = prompter.template.block("best_answer")  # nothing else keeps the model from calling
     text = f"{feedback}\n{demand}".strip()
     return [prompter.aside(text)] if text else []
 

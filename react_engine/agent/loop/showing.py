@@ -37,7 +37,8 @@ def scene_now(run: Run) -> Flow[Scene]:
     steps = [replace(step, observation=shorten(step.observation)) for step in state.steps[-_STEPS_READ:]]
     background = " ".join([run.setup.instructions, state.notes, *earlier])
     fits = yield from _fits(run)
-    scene: Scene = yield Work(partial(scene_of, state.question, background, steps, run.toolbox, fits))
+    held = {step.tool for step in state.discarded}
+    scene: Scene = yield Work(partial(scene_of, state.question, background, steps, held, run.toolbox, fits))
     return scene
 
 

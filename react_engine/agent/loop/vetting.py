@@ -1,6 +1,7 @@
 """Gets the model's next step, and draws it again where the checks have a doubt."""
 
-from ...checks.doubts import Judged, doubt_of, leads_on, may_be_early, offered_instead, shortlist, worth_a_look
+from ...checks.doubts import Judged, doubt_of
+from ...checks.offers import leads_on, offered_instead, shortlist, worth_a_look
 from ...checks.scene import Scene
 from ...checks.sureness import SURE, is_sure, of_calls
 from ...parser import Action
@@ -24,26 +25,34 @@ def next_step(run: Run) -> Flow[Draft]:
     if state.must_act or not (run.is_checked and run.settings.redraws):
         draft = yield from corrected(run, "action" if state.must_act else "step")
     else:
-        draft = yield from _vetted(run, (yield from scene_now(run)))
+        draft = yield from _vetted(run)
     state.call_probability = min([state.call_probability, *(call.sureness.least for call in _judged(run, draft))])
     return draft
 
 
-def _vetted(run: Run, scene: Scene) -> Flow[Draft]:
-    others = worth_a_look(scene) if run.state.looks < _MOST_LOOKS and may_be_early(scene) else []
-    draft = yield from corrected(run, "step", "hold" if others else "show")
+def _vetted(run: Run) -> Flow[Draft]:
+    """A scene may need the encoder, so none is made for a model that is sure, or that gives no probabilities."""
+    may_look = bool(run.state.steps) and len(run.toolbox) > 1 and run.state.looks < _MOST_LOOKS
+    if may_look and run.state.call_probability < SURE:  # where no look can follow, an answer streams as it comes
+        may_look = bool(worth_a_look((yield from scene_now(run)), None))
+    draft = yield from corrected(run, "step", "hold" if may_look else "show")
+    if not draft.tokens:
+        return draft
     if isinstance(draft.read, Action):
-        return (yield from _vetted_call(run, draft, scene))
-    if others and draft.tokens:
-        if not is_sure(draft.tokens) and (further := (yield from _second_look(run, scene, others))):
+        return (yield from _vetted_call(run, draft))
+    if may_look:
+        if not is_sure(draft.tokens) and (further := (yield from _second_look(run, draft.read.answer))):
             return further
         yield Text("answer", draft.read.answer)
     return draft
 
 
-def _vetted_call(run: Run, draft: Draft, scene: Scene) -> Flow[Draft]:
+def _vetted_call(run: Run, draft: Draft) -> Flow[Draft]:
     """A call that is doubted does not run. The model writes the step again without that tool, or else answers."""
     calls = _judged(run, draft)
+    if all(call.sureness.least >= SURE for call in calls):
+        return draft
+    scene = yield from scene_now(run)
     if len(calls) == 1 and (nearest := shortlist(calls[0], scene)):
         yield from _withdraw(draft, "unsure_tool")
         run.show(nearest)
@@ -68,9 +77,11 @@ def _vetted_call(run: Run, draft: Draft, scene: Scene) -> Flow[Draft]:
     return draft
 
 
-def _second_look(run: Run, scene: Scene, others: list[str]) -> Flow[Draft | None]:
+def _second_look(run: Run, answer: str) -> Flow[Draft | None]:
     """Small models answer after one call. The model is asked once whether it needs another, and is free to answer."""
-    prompter = run.transcript.prompter
+    scene, prompter = (yield from scene_now(run)), run.transcript.prompter
+    if not (others := worth_a_look(scene, answer)):
+        return None
     nudge = prompter.template.block("look_again", question=prompter.writer.defuse(run.state.question))
     run.transcript.use(prompter.allowing(others))
     try:
@@ -80,7 +91,8 @@ def _second_look(run: Run, scene: Scene, others: list[str]) -> Flow[Draft | None
     if not isinstance(drawn.read, Action):
         return None
     calls = _judged(run, draft := Draft(drawn.read, drawn.reply.tokens))
-    if not (calls and all(leads_on(call, scene) and not run.record.was_made(_key(call)) for call in calls)):
+    is_new = all(call.tool.name in others and not run.record.was_made(_key(call)) for call in calls)
+    if not (calls and is_new and all(leads_on(call, scene) for call in calls)):
         return None
     run.state.looks += 1
     yield Correction("early_answer", "redraw")
