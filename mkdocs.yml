@@ -1,0 +1,29 @@
+site_name: react-engine
+site_description: Tool use for language models that only complete text
+theme: readthedocs
+strict: true
+exclude_docs: "*.py"
+validation:
+  anchors: warn
+markdown_extensions:
+  - toc:
+      permalink: true
+nav:
+  - index.md
+  - tutorial.md
+  - Guide:
+      - agent.md
+      - confidence.md
+      - tools.md
+      - builtin-tools.md
+      - models.md
+      - templates.md
+      - chat.md
+      - compare.md
+      - gateway.md
+      - parser.md
+  - Reference:
+      - api.md
+      - commands.md
+      - benchmarks.md
+      - architecture.md
