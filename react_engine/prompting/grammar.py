@@ -44,7 +44,8 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: 
     thought = ""
     if expect == "step" and writer.thought_start:
         thought = "thought " if writer.thought_label else f"({_literal(writer.thought_start)} thought)? "
-    return _whole(thought + _either(options), rules)
+    # Many tokenizers join a closing bracket and the line breaks after it into one token, which must not be barred.
+    return _whole(rf'{thought}{_either(options)} "\n"? "\n"?', rules)
 
 
 def own_format_grammar(

@@ -41,6 +41,12 @@ def test_what_the_template_writes_is_allowed(prompter):
     assert allows(grammar, prompter.writer.answer("One\ntwo", "Hm.").removeprefix(prompter.writer.thought_label))
 
 
+def test_a_step_may_end_in_a_token_that_holds_line_breaks(prompter):
+    call = reply(prompter, "route", {"start": "a", "mode": "bus"})
+    assert allows(prompter.grammar("step"), call + "\n")
+    assert allows(prompter.grammar("step"), call + "\n\n")
+
+
 @pytest.mark.parametrize(
     ("tool", "value"),
     [
