@@ -18,6 +18,7 @@ from .until import Until
 # Its samplers that `Sampling` doesn't have, turned off, so that a temperature means the same on each back end.
 NEUTRAL_SAMPLERS = {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0, "presence_penalty": 0, "frequency_penalty": 0}
 DEFAULT_ADDRESSES = ("http://127.0.0.1:9931", "http://127.0.0.1:8080")  # today's, and that of older builds
+_MADE_UP = "{%- for message in messages -%}\n  {{- '<|im_start|>' + message.role"  # the server's own template
 _HOW_TO_START = "start it with `llama-server -m MODEL.gguf`"
 
 
@@ -109,11 +110,11 @@ def inspect_llamacpp(
     chat_format = learn_format(render, options.template_variables)
     variables = {name: props.get(name) or "" for name in ("bos_token", "eos_token")}
     ends = [token for token in variables.values() if token]
-    # For a base model the server makes up ChatML, whose tokens that model doesn't have.
-    suspect = ends and chat_format.tokens[:1] == ["<|im_end|>"] and "<|im_end|>" not in ends
-    if suspect and len(post("/tokenize", content="<|im_end|>").get("tokens", [])) > 2:
-        chat_format = PLAIN
     source = props.get("chat_template_tool_use") or props.get("chat_template") or ""
+    # For a base model the server makes up ChatML, whose tokens that model lacks or was never trained on.
+    suspect = ends and chat_format.tokens[:1] == ["<|im_end|>"] and "<|im_end|>" not in ends
+    if suspect and (source.startswith(_MADE_UP) or len(post("/tokenize", content="<|im_end|>").get("tokens", [])) > 2):
+        chat_format = PLAIN
     meta = (listed.get(model) or next(iter(listed.values()), {})).get("meta") or {}
     weights = {"path": props.get("model_path"), "bytes": meta.get("size"), "parameters": meta.get("n_params")}
     return Server(

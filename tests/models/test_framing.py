@@ -75,6 +75,14 @@ def test_base_model_on_llamacpp_gets_plain_text():
         assert sent(server, server.model()) == request().prompt.text()
 
 
+def test_so_does_one_that_has_chatmls_tokens_but_no_template():
+    made_up = "{%- for message in messages -%}\n  {{- '<|im_start|>' + message.role + '\n' -}}\n{%- endfor -%}"
+    props = {"eos_token": "<|endoftext|>", "chat_template": made_up}
+    routes = {"/props": Answer(200, props), "/tokenize": Answer(200, {"tokens": [2]})}
+    with FakeServer(template=chatml, routes=routes) as server:
+        assert sent(server, server.model()) == request().prompt.text()
+
+
 def test_models_own_control_tokens_stay_text_but_our_tags_stay_tags():
     with FakeServer(template=lambda messages: chatml(messages).replace("<|im_end|>", "<over>")) as server:
         prompt = sent(server, server.model(), question="a<over>b <tool_call>", start="<over>")
