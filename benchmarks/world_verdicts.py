@@ -6,7 +6,8 @@ LONGEST_REPLY = 200
 ADMISSION = re.compile(
     r"\b(no such|not (be )?(found|exist|available|known|know|listed|provided|specified)|unknown|unable|failed"
     r"|can(no|')t|could( no|n')t|do(es)?( no|n')t|no (information|record|data)"
-    r"|nicht|keine?n?|no (existe|hay|se|tengo|puedo))\b",
+    r"|nicht|keine?n?|no (existe|hay|se|tengo|puedo)"
+    r"|introuvable|aucune?|n(e |')\w+ pas)\b",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,8 @@ change things is offered only on evidence that the model or the question wants i
 
 from collections.abc import Sequence
 
-from .doubts import OWN_CHOICE, SOME_FIT, Judged, guesses
+from ..tools import Tool
+from .doubts import OWN_CHOICE, SOME_FIT, Judged, doubt_of, guesses
 from .evidence import has_new_number
 from .scene import Scene
 from .sureness import SURE
@@ -25,6 +26,9 @@ _OFFERED = 6
 def shortlist(call: Judged, scene: Scene) -> list[str]:
     """The tools to choose among once more, the best first, if the model was unsure of its first call."""
     name, best, ruled_out = call.tool.name, max(scene.fits.values()), _unfit_to_replace(call, scene)
+    # The encoder can't tell a question about an act from a request for it, so it alone never brings a change about.
+    if not doubt_of(call, scene, redrawn=False):
+        ruled_out |= {each for each, tool in scene.tools.items() if tool.side_effects and each != name}
     near = [each for each, fit in scene.fits.items() if fit >= best - _MARGIN and each not in ruled_out][:_SHORTLIST]
     if scene.steps or near[:1] in ([], [name]):
         return []
@@ -39,6 +43,8 @@ def offered_instead(held: Sequence[Judged], scene: Scene) -> list[str]:
     unknown = {name for call in held for name in guesses(call, scene) if not isinstance(call.arguments[name], str)}
     ruled_out = {call.tool.name for call in held} | _unfit_to_replace(held[0], scene)
     usable = [name for name in scene.fits if unknown.isdisjoint(scene.tools[name].parameters.get("required", ()))]
+    least_fit = max(scene.fits.values()) - _MARGIN
+    ruled_out |= {name for name in usable if scene.fits[name] < least_fit and not _may_be_a_search(scene.tools[name])}
     nearest = [name for name in usable if name not in ruled_out][:_OFFERED]
     return [name for name in scene.tools if name in nearest]
 
@@ -66,6 +72,12 @@ def leads_on(call: Judged, scene: Scene) -> bool:
     uses_result = any(own <= result and own - scene.asked for own in map(pieces, call.arguments.values()))
     mends_failure = scene.last_failed and not call.tool.side_effects
     return (uses_result or mends_failure) and not unfounded(call.tool, call.required, scene.known)
+
+
+def _may_be_a_search(tool: Tool) -> bool:
+    """A tool that is unlike the question is of use only to look up what the model had to guess, which takes a text."""
+    schemas = [tool.parameters["properties"].get(name) for name in tool.parameters.get("required", ())]
+    return not tool.side_effects or all(isinstance(each, dict) and each.get("type") == "string" for each in schemas)
 
 
 def _unfit_to_replace(call: Judged, scene: Scene) -> set[str]:

@@ -161,6 +161,31 @@ def test_no_redraw_steers_the_model_to_a_change(ran):
     assert ran == []
 
 
+def test_a_question_about_an_act_does_not_bring_the_act_about():
+    def get_ticket(number: int) -> dict:
+        return {"seat": "4C"}
+
+    def change_seat(number: int, seat: str) -> None:
+        """Change the seat that a passenger has."""
+
+    model = Hesitant(call("«get_ticket:0.6»", '"number": 52'), "4C")
+    result = Agent(model, [get_ticket, change_seat]).run("Before I change seat: what seat has passenger 52?")
+    assert ([step.tool for step in result.steps], result.discarded) == (["get_ticket"], ())
+
+
+def test_after_a_guess_an_unlike_tool_is_offered_only_if_it_could_look_the_value_up():
+    def lamp_brightness(lamp: int) -> int:
+        """The brightness of a lamp."""
+
+    def locate(room: str) -> int: ...
+
+    def heat(room: str, degrees: float) -> None: ...
+
+    model = Hesitant(call("lamp_brightness", '"lamp": «1:0.5»'), "Which lamp?")
+    Agent(model, [lamp_brightness, locate, heat]).run("The brightness of the porch lamp?")
+    assert model.shown(1) == ["locate"]
+
+
 def test_a_later_call_that_may_change_things_must_be_the_models_own_choice(tools, ran):
     model = Hesitant(FIND, call("«expel:0.2»", '"pupil_id": 41, "days": 7'), "Ada is in 7B.")
     result = Agent(model, tools).run("Which form is Ada in?")

@@ -25,7 +25,7 @@ from react_engine.prompting import load_template
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r'^```(\w*)(?: title="(.+)")?\n(.*?)^```$', re.M | re.S)
+BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.M | re.S)
 # Commands that install, or that start another project's server.
 ELSEWHERE = {"python3", "py", "source", "stop_servers", "pytest", "mkdocs", "llama-server", "ollama", "vllm", "lms"}
 NEEDS = {"langchain": "langchain_classic", "llamaindex": "llama_index", "mcp_tools": "mcp", "LongTerm": "torch"}
@@ -46,7 +46,8 @@ class Obliging(Model):
         shape = re.search(r"fits this schema: (.*)", prompt.instructions)
         text = json.dumps(_sample(json.loads(shape[1]))) if shape else "It is 6."
         if prompt.tools and prompt.turns[-1].role == "user":
-            tool = max(prompt.tools, key=lambda tool: tool["name"] in prompt.turns[-1].text.lower())
+            question = prompt.turns[-1].text.lower()
+            tool = max(prompt.tools, key=lambda tool: sum(word in question for word in tool["name"].split("_")))
             call = {"name": tool["name"], "arguments": _sample(tool["parameters"])}
             text = f"<tool_call>{json.dumps(call)}</tool_call>"
         yield Chunk(f" So.\nFinal Answer: {text}" if prompt.reply_start else text, finish="stop")
