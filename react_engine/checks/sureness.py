@@ -2,8 +2,10 @@
 
 import json
 import math
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from ..models import Token
@@ -51,6 +53,13 @@ def of_calls(
             sureness.arguments[name] = min(between(tokens, *span))
         found.append(sureness)
     return found
+
+
+def up_to(tokens: Sequence[Token], answer: str) -> Sequence[Token]:
+    """The tokens as far as the answer's end, without what a base model wrote after it."""
+    before, found, _ = "".join(token.text for token in tokens).partition(answer)
+    ends = accumulate(len(token.text) for token in tokens)
+    return tokens[: bisect_left(list(ends), len(before + found)) + 1]
 
 
 def between(tokens: Sequence[Token], start: int, end: int) -> list[float]:

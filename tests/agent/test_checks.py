@@ -233,6 +233,15 @@ def test_an_answer_from_the_result_is_believed_and_one_from_nowhere_is_not(tools
     assert (strict.success, bool(strict.doubts)) == (False, True)
 
 
+def test_what_a_base_model_writes_after_its_answer_does_not_count(tools):
+    def confidence(run_on):
+        replies = [" So.\nAction: pupil_marks(41)", f" So.\nFinal Answer: «83:0.8»{run_on}"]
+        model = Hesitant(*replies, own_tools=False, call_frame=None)
+        return Agent(model, tools, template="call", redraws=0).run("The geometry mark of pupil 41?").confidence
+
+    assert 0.5 < confidence("") == confidence("\n\nQuestion: «Who:0.01» is «Bob:0.01»?\nAction: find_pupil(Bob)")
+
+
 def test_an_unsure_typed_answer_has_no_output(tools):
     assert rated(tools, FIND, MARKS, "«83:0.8»", output_type=int).output == 83
     assert rated(tools, FIND, MARKS, "«91:0.8»", output_type=int).output is None

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ...checks.confidence import Belief, belief_in
-from ...checks.sureness import SURE
+from ...checks.sureness import SURE, up_to
 from ...parser import Finish
 from ..result import Result
 from .correct import Draft
@@ -25,8 +25,9 @@ def _belief(run: Run, read: Finish, draft: Draft) -> Flow[Belief]:
     state = run.state
     if not (draft.tokens and run.is_checked):
         return Belief()
-    least = min(state.call_probability, *(math.exp(token.logprob) for token in draft.tokens))
+    tokens = up_to(draft.tokens, read.answer) if "text_after" in read.repairs else draft.tokens
+    least = min(state.call_probability, *(math.exp(token.logprob) for token in tokens))
     if least >= SURE and not state.guessed:
         return Belief(least if state.steps else None)
     scene, typed = (yield from scene_now(run)), run.setup.output is not None
-    return belief_in(read.answer, draft.tokens, scene, state.call_probability, state.guessed, typed)
+    return belief_in(read.answer, tokens, scene, state.call_probability, state.guessed, typed)
