@@ -96,7 +96,7 @@ def _result(tools, call):
         value = tool.apply(tool.bind(json.loads(call["arguments"])))
     except Exception as error:
         return f"{type(error).__name__}: {error}"
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=vars)
 
 
 def _ask(url, messages, functions):
