@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..tools import Tool
+from ..tools.outputs import asked_for
 from .template import to_json
 from .writer import OBJECTS_ONLY, Expect, Writer
 
@@ -39,7 +40,7 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: 
     if expect != "action":
         body = {"json": "characters", "bracket": "bracketed"}.get(dialect, "prose")
         if output is not None and dialect != "json":  # there, an answer is a string within the blob
-            body = _value(output, rules)
+            body = _typed_answer(output, rules)
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
     thought = ""
     if expect == "step" and writer.thought_start:
@@ -55,7 +56,7 @@ def own_format_grammar(
     rules: list[str] = []
     # While a call is possible, prose must be too: a model that may write only JSON or a call is pushed into calling.
     if output is not None and (expect == "answer" or not tools):
-        return _whole(_value(output, rules), rules)
+        return _whole(_typed_answer(output, rules), rules)
     if not (frame and frame[0].strip() and tools):
         return None
     head, middle, tail = frame
@@ -73,7 +74,8 @@ def own_format_grammar(
 def step_schema(writer: Writer, tools: Sequence[Tool], expect: Expect, output: Any) -> dict[str, Any] | None:
     """For a back end that takes a JSON Schema and no grammar: that of a typed answer, or of a JSON step's call."""
     if writer.template.dialect != "json":
-        return output if expect == "answer" and not writer.answer_frame[1] else None
+        is_typed = output is not None and expect == "answer" and not writer.answer_frame[1]
+        return asked_for(output) if is_typed else None
     calls = [{"action": {"const": tool.name}, "action_input": tool.parameters} for tool in tools]
     steps = [{"type": "object", "properties": call, "required": list(call)} for call in calls]
     return {"anyOf": steps} if expect == "action" else None
@@ -87,6 +89,11 @@ def starting_with(text: str, grammar: str) -> str:
 def _whole(root: str, rules: list[str]) -> str:
     named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))
     return "\n".join([f"root ::= {root}", *named]) + _SHARED_RULES
+
+
+def _typed_answer(output: Any, rules: list[str]) -> str:
+    asked = asked_for(output)
+    return _value(output if asked is output else {"anyOf": [asked, output]}, rules)
 
 
 def _input(tool: Tool, dialect: str, rules: list[str]) -> str:

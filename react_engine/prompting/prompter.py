@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from ..parser import FormatError
 from ..tools import Tool
+from ..tools.outputs import asked_for
 from .examples import usable_examples
 from .grammar import step_grammar
 from .prompt import Prompt, Turn, estimate_tokens
@@ -63,7 +64,7 @@ class Prompter:
         else:
             views, formats = self.writer.tool_views(self.listed), self.writer.formats
             text = self.template.block("instructions", tools=views, instructions=self.instructions, **formats)
-        shape = "" if self.output is None else self.template.block("output_format", schema=self.output)
+        shape = "" if self.output is None else self.template.block("output_format", schema=asked_for(self.output))
         return f"{text}\n{shape}".strip()
 
     @cached_property

@@ -64,7 +64,9 @@ class Tool:
             if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
                 raise ValueError(f"tool {self.name!r}: {option} must be a positive number of seconds, or None")
         try:
-            object.__setattr__(self, "parameters", {"type": "object", "properties": {}, **vetted(self.parameters)})
+            given = vetted(self.parameters)  # It keeps its order: a small model's reply can turn on that.
+            missing = {key: value for key, value in {"type": "object", "properties": {}}.items() if key not in given}
+            object.__setattr__(self, "parameters", missing | given)
             if self.parameters["type"] != "object":
                 raise ValueError('it must have "type": "object"')
         except ValueError as error:

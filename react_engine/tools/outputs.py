@@ -14,6 +14,14 @@ _SHAPING_KEYWORDS = ("type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf")
 _FENCED = re.compile(r"```(?:json[5c]?|text)?\s(.*)```|`([^`]*)`", re.S | re.I)
 # Brackets within a sentence, as in "see [1]", are no value.
 _STRUCTURE = re.compile(r"(?:[^\[{]*(?:[:：`\n]|```json)[ \t]*)?([\[{].*[\]}])(?:[ \t.]*(?:[`\n][^\[\]{}]*)?)", re.S)
+_KEY = "answer"
+
+
+def asked_for(schema: Schema) -> Schema:
+    """What a model is asked to write. Held to a bare number or string, one that wants to open an object writes junk."""
+    if _may_be_an_object(schema) or "$ref" in json.dumps(schema):
+        return schema
+    return {"type": "object", "properties": {_KEY: schema}, "required": [_KEY]}
 
 
 class OutputType:
@@ -52,7 +60,9 @@ class OutputType:
                 scalar = json.loads(text)
                 text = scalar if isinstance(scalar, str) else text
                 return fit(scalar, self.schema, converting=False)
-        readings = [] if self.schema.get("type") == "string" else _structures(text)
+        readings = _structures(text)
+        if self.schema.get("type") == "string":  # any other JSON in the text is part of the string
+            readings = [each for each in readings if text[0] == "{" and list(each) == [_KEY]]
         failures = []
         for reading in (*readings, text, text.removesuffix(".")):
             try:
@@ -62,6 +72,8 @@ class OutputType:
         raise failures[0]
 
     def _fitted(self, reading: Any) -> Any:
+        if isinstance(reading, dict) and list(reading) == [_KEY] and not _may_be_an_object(self.schema):
+            reading = reading[_KEY]
         # A tool's list may take one bare item, but here that would let "I don't know" pass for a list.
         no_list = ArgumentError((Problem("wrong_type", "", "array", reading),))
         try:
@@ -72,6 +84,14 @@ class OutputType:
         if isinstance(reading, str) and data in ([reading], [[reading]]):
             raise no_list
         return data
+
+
+def _may_be_an_object(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return True
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return any(map(_may_be_an_object, options))
+    return "object" in schema.get("type", "object")
 
 
 def _structures(text: str) -> list[Any]:

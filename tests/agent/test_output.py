@@ -29,6 +29,11 @@ class Point:
         (int, "0", 0),
         (list[str], '["a", "b"]', ["a", "b"]),
         ({"type": "boolean"}, "false", False),
+        (int | None, '{"answer": 7}', 7),
+        (list[int], '```json\n{"answer": [7]}\n```', [7]),
+        (str, '{"answer": "Rome"}', "Rome"),
+        (str, '{"city": "Rome"}', '{"city": "Rome"}'),
+        (dict[str, int], '{"answer": 7}', {"answer": 7}),
     ],
 )
 def test_an_answer_becomes_a_value_with_no_second_call(kind, text, value):
@@ -45,6 +50,13 @@ def test_a_wrong_shape_gets_a_specific_correction_and_a_grammar():
     assert '"metres" is missing.' in model.prompts[2]
     assert "metres" in model.requests[2].grammar
     assert "get_height" not in model.requests[2].grammar
+
+
+def test_a_plain_type_is_asked_for_inside_an_object():
+    model = Script(answer('{"answer": 31}'), grammar=True)
+    assert Agent(model, output_type=int).run("How high?").output == 31
+    assert '"properties": {"answer": {"type": "integer"}}' in model.prompts[0]
+    assert r"\"answer\": " in model.requests[0].grammar
 
 
 def test_a_wrong_shape_is_never_a_success():

@@ -238,6 +238,11 @@ def test_an_explicit_schema_gives_its_defaults():
     assert Toolbox([tool(lambda a, b: a + b, name="add", parameters=schema)]).call("add", "2").text == "7"
 
 
+def test_an_explicit_schema_keeps_its_order_so_that_the_model_reads_what_was_sent():
+    schema = {"required": ["a"], "properties": {"a": {"type": "integer"}}, "type": "object"}
+    assert list(tool(lambda a: a, name="same", parameters=schema).parameters) == list(schema)
+
+
 def needs_an_object(connection: pickle.Pickler):
     pass
 

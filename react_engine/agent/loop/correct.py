@@ -8,6 +8,7 @@ from ...models import Token
 from ...parser import Action, Finish, FormatError
 from ...prompting import Expect, Turn
 from ...tools import ArgumentError
+from ...tools.outputs import asked_for
 from ..events import Correction, Withdrawn
 from ..result import Stop
 from .draw import Ask, Drawn, draw
@@ -100,7 +101,8 @@ def _accepted(run: Run, drawn: Drawn, expect: Expect, written: Expect) -> Draft 
     try:
         return Draft(read, drawn.reply.tokens, run.setup.output and run.setup.output.read(read.answer))
     except ArgumentError as error:
-        message = prompter.template.block("bad_output", problems=error.problems, schema=prompter.output)
+        schema = asked_for(prompter.output or {})
+        message = prompter.template.block("bad_output", problems=error.problems, schema=schema)
         return FormatError(_BAD_OUTPUT, prompter.writer.defuse(message), thought=read.thought)
 
 
