@@ -7,6 +7,7 @@ from _model import model, show
 from react_engine import Agent
 from react_engine.tools.builtin import documents
 
-agent = Agent(model, documents(Path(__file__).with_name("handbook")))
+handbook = documents(Path(__file__).with_name("handbook"))
+agent = Agent(model, handbook, instructions="Search the club's handbook for the answer.")
 for question in ["In which room is the laser cutter?", "How much does membership cost?"]:
     show(question, agent.run(question))

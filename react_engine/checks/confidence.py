@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from ..models import Token
 from .evidence import evidence_for, has_new_number
 from .scene import Scene
-from .values import numbers, pieces
+from .sureness import SURE
+from .values import is_composed, numbers, occurs, pieces
 
 # A logistic model, from benchmarks/fit_confidence.py. Each measure has its weight, its mean among right answers, and
 # what it says against an answer.
@@ -45,7 +47,16 @@ def belief_in(answer: str, tokens: Sequence[Token], scene: Scene, calls: float, 
     odds = _BIAS + sum(weight * evidence[name] for name, (weight, _, _) in _WEIGHTS.items())
     against = sorted((weight * (evidence[name] - usual), why) for name, (weight, usual, why) in _WEIGHTS.items() if why)
     doubts = [why for pull, why in against if pull <= _NOTABLE] or [why for _, why in against[:1] if odds < 0]
-    return Belief(1 / (1 + math.exp(-odds)), tuple(doubts), evidence)
+    confidence = 1 / (1 + math.exp(-odds))
+    if calls < SURE and _rests_on_a_query(scene):  # a wrong query gives a result that looks as good as any
+        return Belief(confidence * calls, (*doubts, "The model was unsure of the query that it wrote."), evidence)
+    return Belief(confidence, tuple(doubts), evidence)
+
+
+def _rests_on_a_query(scene: Scene) -> bool:
+    reads = [step for step in scene.found if step.tool in scene.tools and not scene.tools[step.tool].side_effects]
+    given = [step.input.values() if isinstance(step.input, dict) else [step.input] for step in reads]
+    return any(is_composed(value, scene.known) and not occurs(value, scene.known) for value in chain(*given))
 
 
 def _without_a_call(answer: str, scene: Scene, guessed: bool) -> Belief:

@@ -10,7 +10,7 @@ from typing import Any
 from ..tools import Tool
 from .scene import Scene
 from .sureness import SURE, CallSureness
-from .values import numbers, pieces, unfounded
+from .values import is_composed, numbers, pieces, unfounded
 
 SOME_FIT = 0.25  # of a tool with the question. Below it, the encoder has no opinion
 _WILD = 0.15  # the probability of an argument that is no better than a guess, wherever it came from
@@ -39,8 +39,8 @@ def doubt_of(call: Judged, scene: Scene, redrawn: bool) -> str | None:
         return None
     if not scene.steps and _is_unfit(call, scene):
         return "unfit_tool"
-    wild = (sureness.arguments[name] < _WILD for name, value in call.required.items() if not isinstance(value, bool))
-    if any(wild) or guesses(call, scene, redrawn):
+    valued = {name: value for name, value in call.required.items() if not isinstance(value, bool)}
+    if _least_probability(call, valued, scene) < _WILD or guesses(call, scene, redrawn):
         return "guessed_value"
     if redrawn and not call.arguments and sureness.tool < SURE:  # nothing ties it to the question
         return "unsure_tool"
@@ -52,10 +52,15 @@ def _is_unfit(call: Judged, scene: Scene) -> bool:
     if max(scene.fits.values()) >= SOME_FIT:
         return False
     if len(call.required) > 1:
-        return call.sureness.least_argument < _FORCED
+        return _least_probability(call, call.arguments, scene) < _FORCED
     # A small model that puts a long problem into one formula does worse than one that works it out in words.
     is_long = len(scene.asked) >= _LONG_QUESTION
     return is_long and call.sureness.least_argument < SURE and any(map(_is_formula, call.required.values()))
+
+
+def _least_probability(call: Judged, among: Mapping[str, Any], scene: Scene) -> float:
+    names = [name for name, value in among.items() if not is_composed(value, scene.known)]
+    return min((call.sureness.arguments[name] for name in names), default=1.0)
 
 
 def _is_formula(value: object) -> bool:

@@ -12,6 +12,7 @@ from ..tools import Tool
 _PIECE = regex.compile(r"\p{Han}|\p{L}+|\d+(?:\.\d+)?")
 _IGNORED = regex.compile(r"\p{M}|(?<=\d),(?=\d{3}\b)")  # accents, and commas between thousands
 _STEM = 5  # letters by which two words count as one, whatever their endings
+_SENTENCE = 4  # words, from which a text is more than a name
 
 
 def pieces(value: object) -> set[str]:
@@ -30,13 +31,20 @@ def occurs(value: object, known: set[str]) -> bool:
     return bool(own) and all(2 * len(some & known) >= len(some) for some in (own, numbers(own)))
 
 
+def is_composed(value: object, known: set[str]) -> bool:
+    """Whether the value is a query or a message on the subject. Its words are the model's own, and many would do."""
+    words = pieces(value) - numbers(pieces(value))
+    return isinstance(value, str) and " " in value and len(words) >= _SENTENCE and not words.isdisjoint(known)
+
+
 def unfounded(tool: Tool, arguments: Mapping[str, Any], known: set[str]) -> list[str]:
     """The arguments that neither the run nor the schema supplies. A switch or a structure is the model's to choose."""
     names = []
     for name, value in arguments.items():
         schema = tool.parameters["properties"].get(name)
         offered = [schema.get("default"), *schema.get("enum", ())] if isinstance(schema, dict) else []
-        if not (isinstance(value, bool | list | dict | None) or value in offered or occurs(value, known)):
+        is_chosen = isinstance(value, bool | list | dict | None) or value in offered or is_composed(value, known)
+        if not (is_chosen or occurs(value, known)):
             names.append(name)
     return names
 

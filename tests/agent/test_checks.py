@@ -98,6 +98,19 @@ def test_a_value_that_the_model_is_sure_of_needs_no_source(tools, ran):
     assert ran == [41]
 
 
+def test_a_query_or_a_message_that_the_model_composes_is_no_guess_but_an_invented_address_is():
+    def act(where: str, text: str) -> str:
+        return "4"
+
+    def steps(question, text):
+        model = Hesitant(call("act", f'"where": "shop", "text": "«{text}:0.1»"'), "4", "4")
+        return len(Agent(model, [act]).run(question).steps)
+
+    assert steps("The biggest order of the shop?", "SELECT * FROM orders ORDER BY total DESC LIMIT 1") == 1
+    assert steps("Congratulate Mia in the shop.", "Well done on your promotion, Mia!") == 1
+    assert steps("Send it from the shop.", "12 Main Street, Any Town") == 0
+
+
 def test_with_no_redraws_a_guess_runs(tools):
     model = Hesitant(call("pupil_marks", '"pupil_id": «12345:0.4»'), "83.")
     assert Agent(model, tools, redraws=0).run(QUESTION).steps[0].input == {"pupil_id": 12345}
@@ -240,6 +253,14 @@ def test_what_a_base_model_writes_after_its_answer_does_not_count(tools):
         return Agent(model, tools, template="call", redraws=0).run("The geometry mark of pupil 41?").confidence
 
     assert 0.5 < confidence("") == confidence("\n\nQuestion: «Who:0.01» is «Bob:0.01»?\nAction: find_pupil(Bob)")
+
+
+@pytest.mark.parametrize(("odds", "believed"), [(0.85, True), (0.5, False)])
+def test_an_answer_is_no_surer_than_the_query_behind_it(odds, believed):
+    sql = tool(lambda query: 58, name="sum_sales", side_effects=False)
+    query = call("sum_sales", f'"query": "SELECT «SUM:{odds}»(units) FROM sales WHERE paid"')
+    result = rated([sql], query, "58", question="The sum of sales?")
+    assert result.success == believed and "query" in result.doubts[-1]
 
 
 def test_an_unsure_typed_answer_has_no_output(tools):
