@@ -1,4 +1,4 @@
-"""Questions about a CSV file, with a template whose examples are queries on that file."""
+"""A question about a CSV file, answered in several steps: a query, and then a product."""
 
 from pathlib import Path
 
@@ -9,5 +9,5 @@ from react_engine.tools.builtin import calculator, query_table
 
 here = Path(__file__).parent
 agent = Agent(model, [query_table(here / "harvest.csv"), calculator], template=here / "harvest.j2")
-for question in ["How many tonnes did Longacre harvest?", "At 380 euros a tonne, what is the value of the apples?"]:
-    show(question, agent.run(question))
+question = "At 380 euros a tonne, what is the value of the apples?"
+show(question, agent.run(question))
