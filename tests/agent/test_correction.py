@@ -90,3 +90,17 @@ def test_an_answer_may_hold_a_label_but_an_invented_question_is_cut(text):
     model = Script(answer("31\n\nQuestion: And more?\nThought: I need more.\nAction: get_height and so on and on"))
     assert Agent(model, [get_height]).run("How high?").answer == "31"
     assert "on and on" not in model.sent
+
+
+@pytest.mark.parametrize("listed", ["get_age", "get_height"])
+def test_a_base_model_is_stopped_in_a_list_of_tools_that_never_ends(listed):
+    entry = f"\n- {listed}(tower: string): Gets it."
+    model = Script(answer(f"31\n\nTools you can use:{entry * 50}"))
+    *events, end = Agent(model, [get_height]).stream("How high?")
+    assert (end.result.success, end.result.answer) == (True, "31")
+    assert model.sent.count(listed) < 4 and of_type(events, "text")[-1].text == "31"
+
+
+def test_an_answer_may_list_the_tools_that_there_are():
+    text = "Gladly.\n\nTools you can use:\n- get_height(tower: string): Gets a height."
+    assert Agent(Script(answer(text)), [get_height]).run("What can you do?").answer == text

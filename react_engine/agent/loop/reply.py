@@ -1,6 +1,7 @@
 """A reply as it arrives: its text, its tokens, and what the parser makes of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
 from ...models import Chunk, Model, ModelError, Request, Retry, Token
@@ -9,6 +10,7 @@ from ...prompting import Prompt, Usage, estimate_tokens
 from ..events import Notice, Text, Withdrawn, notice
 from .meter import Meter
 from .requests import CallModel, EndStream, Flow, NextPiece
+from .running_on import invented_list
 
 Read = Action | Finish | FormatError
 Answers = Literal["show", "hold", "stop"]
@@ -79,16 +81,30 @@ class StepReply(Reply):
         self._parser = self._parser or StreamParser(**self._options)
         self._early = self._parser.feed(chunk.text)
         yield from self._hand_out(self._parser)
+        if self.answer and not self._early and ":" in chunk.text:
+            yield from self._drop_invented_list()
         return self._early is not None or (self._answers == "stop" and bool(self.answer.strip()))
+
+    def _drop_invented_list(self) -> Flow[None]:
+        start = invented_list(self.text, self._options["tools"])
+        if start and isinstance(read := parse(self.text[:start], **self._options), Finish):
+            self._early, self.cut_off = replace(read, repairs=(*read.repairs, "text_after")), False
+            self._parser = StreamParser(**self._options)  # the old one may hold text of the list
+            yield from self._discard()
+            yield from self._show("thought", read.thought)
+            yield from self._show("answer", read.answer)
 
     def _hand_out(self, parser: StreamParser) -> Flow[None]:
         for piece in parser.take():
             if piece.kind == "discard":
-                shown, self.answer, self.shown = self.shown, "", False
-                if shown:
-                    yield Withdrawn()
+                yield from self._discard()
             else:
                 yield from self._show(piece.kind, piece.text)
+
+    def _discard(self) -> Flow[None]:
+        shown, self.answer, self.shown = self.shown, "", False
+        if shown:
+            yield Withdrawn()
 
     def _show(self, kind: Any, text: str) -> Flow[None]:
         self.answer += text if kind == "answer" else ""
