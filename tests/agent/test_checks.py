@@ -111,6 +111,12 @@ def test_a_query_or_a_message_that_the_model_composes_is_no_guess_but_an_invente
     assert steps("Send it from the shop.", "12 Main Street, Any Town") == 0
 
 
+@pytest.mark.parametrize(("name", "first"), [("Ada", "find_pupil"), ("Bob", "pupil_marks")])
+def test_where_a_call_is_demanded_a_guess_gives_way_only_to_a_sound_call(tools, name, first):
+    model = Hesitant(call("pupil_marks", '"pupil_id": «0:0.4»'), call("find_pupil", f'"name": "{name}"'), "Done.")
+    assert Agent(model, tools, max_steps=1).run(QUESTION, must_act=True).steps[0].tool == first
+
+
 def test_with_no_redraws_a_guess_runs(tools):
     model = Hesitant(call("pupil_marks", '"pupil_id": «12345:0.4»'), "83.")
     assert Agent(model, tools, redraws=0).run(QUESTION).steps[0].input == {"pupil_id": 12345}

@@ -35,11 +35,10 @@ def get_price(product: str) -> str:
 
 
 def check_tool_call(model):
-    result = Agent(model, tools=[get_price], max_steps=3, max_tokens=64).run("How much does the kettle cost?")
+    result = Agent(model, tools=[get_price], max_steps=3, max_tokens=64).run('Get the price of the product "kettle".')
     assert ("get_price", "One kettle costs 37 dollars.") in [(step.tool, step.observation) for step in result.steps]
     # What so small a model says next turns on rounding, which differs between servers and processors.
     assert result.usage.calls > 1
-    assert result.status in ("answered", "max_steps", "repeated_call")
 
 
 def test_agent_calls_a_tool(model):

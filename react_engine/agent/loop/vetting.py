@@ -1,6 +1,6 @@
 """Gets the model's next step, and draws it again where the checks have a doubt."""
 
-from ...checks.doubts import Judged, doubt_of
+from ...checks.doubts import Judged, doubt_of, guesses
 from ...checks.offers import leads_on, offered_instead, shortlist, worth_a_look
 from ...checks.scene import Scene
 from ...checks.sureness import SURE, is_sure, of_calls
@@ -22,12 +22,28 @@ _MOST_LOOKS = 3  # that lead to a call, in one run
 def next_step(run: Run) -> Flow[Draft]:
     yield from list_tools(run)
     state = run.state
-    if state.must_act or not (run.is_checked and run.settings.redraws):
-        draft = yield from corrected(run, "action" if state.must_act else "step")
+    if run.is_checked and run.settings.redraws:
+        draft = yield from (_demanded_call(run) if state.must_act else _vetted(run))
     else:
-        draft = yield from _vetted(run)
+        draft = yield from corrected(run, "action" if state.must_act else "step")
     state.call_probability = min([state.call_probability, *(call.sureness.least for call in _judged(run, draft))])
     return draft
+
+
+def _demanded_call(run: Run) -> Flow[Draft]:
+    """The caller wants a call, so one with a guessed value gives way only to a sound call of another tool."""
+    draft = yield from corrected(run, "action")
+    calls = _judged(run, draft)
+    if len(calls) != 1 or len(run.toolbox) == 1 or calls[0].sureness.least >= SURE:
+        return draft
+    scene = yield from scene_now(run)
+    if not guesses(calls[0], scene, redrawn=True) or not (offered := offered_instead(calls, scene)):
+        return draft
+    yield from _withdraw(draft, "guessed_value")
+    run.show(offered)
+    again = yield from corrected(run, "action")
+    others = _judged(run, again)
+    return again if others and not any(_doubt(run, call, scene, redrawn=True) for call in others) else draft
 
 
 def _vetted(run: Run) -> Flow[Draft]:
