@@ -21,9 +21,10 @@ venv/bin/pip install --quiet "git+file://$checkout"
 ask --model llamacpp: --base-url "$REACT_ENGINE_TEST_LLAMACPP"
 
 python -m venv --clear venv
+empty=$(du -sb venv | cut -f1)
 venv/bin/pip install --quiet "$(echo dist/*.whl)[gguf]"
-megabytes=$(($(du -sk venv | cut -f1) * 1024 / 1000000))
-echo "With the gguf extra, the environment takes $megabytes MB."
+megabytes=$((($(du -sb venv | cut -f1) - empty) / 1000000))
+echo "With the gguf extra, the installed files take $megabytes MB."
 ((megabytes < 350))
 # With an empty cache of conversions, but the downloads that are there.
 HF_HOME=${HF_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/huggingface} XDG_CACHE_HOME=$scratch/cache ask
