@@ -334,7 +334,8 @@ def test_a_back_end_with_schemas_gets_that_of_a_typed_answer_and_of_a_json_step(
     plain = {"grammar": False, "own_tools": False, "call_frame": None, "schema": True}
     model = Hesitant(" So.\nFinal Answer: many", " 7", **plain)
     assert Agent(model, output_type=int).run("How many?").output == 7
-    assert (model.requests[0].schema, model.requests[1].schema["properties"]) == (None, {"answer": {"type": "integer"}})
+    asked = {"type": "object", "properties": {"answer": {"type": "integer"}}, "required": ["answer"]}
+    assert [request.schema for request in model.requests] == [None, asked]
     model = Hesitant(' {"action": "calculator", "action_input": {"expression": "1+1"}}', **plain)
     result = Agent(model, [calculator], template="json", max_steps=1).run("Sum?", must_act=True)
     assert model.requests[0].schema["anyOf"][0]["properties"]["action"] == {"const": "calculator"}
