@@ -29,7 +29,7 @@ class Judged:
 
     @property
     def required(self) -> dict[str, Any]:
-        return {name: self.arguments[name] for name in self.tool.parameters.get("required", ())}
+        return {name: self.arguments[name] for name in self.tool.required}
 
 
 def doubt_of(call: Judged, scene: Scene, redrawn: bool) -> str | None:

@@ -25,13 +25,15 @@ _OFFERED = 6
 
 def shortlist(call: Judged, scene: Scene) -> list[str]:
     """The tools to choose among once more, the best first, if the model was unsure of its first call."""
+    if scene.steps:
+        return []
     name, best, ruled_out = call.tool.name, max(scene.fits.values()), _unfit_to_replace(call, scene)
     # The encoder can't tell a question about a thing from a request to change it, but a change takes a further value.
     if not doubt_of(call, scene, redrawn=False):
         changing = {each: tool for each, tool in scene.tools.items() if tool.side_effects}
-        ruled_out |= {each for each, tool in changing.items() if len(_required(tool)) > len(call.arguments)}
+        ruled_out |= {each for each, tool in changing.items() if len(tool.required) > len(call.arguments)}
     near = [each for each, fit in scene.fits.items() if fit >= best - _MARGIN and each not in ruled_out][:_SHORTLIST]
-    if scene.steps or near[:1] in ([], [name]):
+    if near[:1] in ([], [name]):
         return []
     if call.sureness.tool < SURE:
         return near
@@ -43,7 +45,7 @@ def offered_instead(held: Sequence[Judged], scene: Scene) -> list[str]:
     """The nearest other tools, without those that need a number, such as an id, that the model had to guess."""
     unknown = {name for call in held for name in guesses(call, scene) if not isinstance(call.arguments[name], str)}
     ruled_out = {call.tool.name for call in held} | _unfit_to_replace(held[0], scene)
-    usable = [name for name in scene.fits if unknown.isdisjoint(_required(scene.tools[name]))]
+    usable = [name for name in scene.fits if unknown.isdisjoint(scene.tools[name].required)]
     least_fit = max(scene.fits.values()) - _MARGIN
     ruled_out |= {name for name in usable if scene.fits[name] < least_fit and not _may_be_a_search(scene.tools[name])}
     nearest = [name for name in usable if name not in ruled_out][:_OFFERED]
@@ -60,7 +62,7 @@ def worth_a_look(scene: Scene, answer: str | None) -> list[str]:
     if fit >= max(_PLAIN_FIT, next_fit + _MARGIN) and (answer is None or has_new_number(answer, scene)):
         wanted.add(best)  # the question is plainly for this tool, whose result the model has made up
     spent = {scene.steps[-1].tool, *(step.tool for step in scene.found if len(fields(step.observation)) > 1)}
-    takes_a_key = {name for name, tool in scene.tools.items() if len(_required(tool)) == 1}
+    takes_a_key = {name for name, tool in scene.tools.items() if len(tool.required) == 1}
     safe = [name for name, tool in scene.tools.items() if not tool.side_effects or name in wanted & takes_a_key - found]
     return [name for name in safe if name not in spent]
 
@@ -75,13 +77,9 @@ def leads_on(call: Judged, scene: Scene) -> bool:
     return (uses_result or mends_failure) and not unfounded(call.tool, call.required, scene.known)
 
 
-def _required(tool: Tool) -> list[str]:
-    return list(tool.parameters.get("required", ()))
-
-
 def _may_be_a_search(tool: Tool) -> bool:
     """A tool that is unlike the question is of use only to look up what the model had to guess, which takes a text."""
-    schemas = [tool.parameters["properties"].get(name) for name in _required(tool)]
+    schemas = [tool.parameters["properties"].get(name) for name in tool.required]
     return not tool.side_effects or all(isinstance(each, dict) and each.get("type") == "string" for each in schemas)
 
 

@@ -33,8 +33,11 @@ def occurs(value: object, known: set[str]) -> bool:
 
 def is_composed(value: object, known: set[str]) -> bool:
     """Whether the value is a query or a message on the subject. Its words are the model's own, and many would do."""
-    words = pieces(value) - numbers(pieces(value))
-    return isinstance(value, str) and " " in value and len(words) >= _SENTENCE and not words.isdisjoint(known)
+    if not (isinstance(value, str) and " " in value):
+        return False
+    own = pieces(value)
+    words = own - numbers(own)
+    return len(words) >= _SENTENCE and not words.isdisjoint(known)
 
 
 def unfounded(tool: Tool, arguments: Mapping[str, Any], known: set[str]) -> list[str]:

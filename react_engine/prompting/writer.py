@@ -156,7 +156,7 @@ class Writer:
             {
                 "name": defuse_controls(name),
                 "type": self.defuse(_type_name(schema)),
-                "required": name in tool.parameters.get("required", ()),
+                "required": name in tool.required,
                 "description": self._one_line(schema.get("description", "") if isinstance(schema, dict) else ""),
             }
             for name, schema in properties.items()

@@ -78,10 +78,15 @@ class Tool:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._function(*args, **kwargs)
 
+    @property
+    def required(self) -> tuple[str, ...]:
+        """The names of the parameters that a call must give."""
+        return tuple(self.parameters.get("required", ()))
+
     @cached_property
     def text_parameter(self) -> str | None:
         """The parameter that a bare string binds to: the only one, or else the only required one."""
-        for names in (self.parameters["properties"], self.parameters.get("required", ())):
+        for names in (self.parameters["properties"], self.required):
             if len(names) == 1:
                 return str(next(iter(names)))
         return None
@@ -145,7 +150,7 @@ class Tool:
         if any(keyword in self.parameters for keyword in _OPENING_KEYWORDS):
             return self.parameters
         properties = self.parameters["properties"]
-        properties = properties | {name: True for name in self.parameters.get("required", ()) if name not in properties}
+        properties = properties | {name: True for name in self.required if name not in properties}
         return {**self.parameters, "properties": properties, "additionalProperties": False}
 
     @cached_property
@@ -164,7 +169,7 @@ class Tool:
         types = self._plain_types
         if types is None or any(type(value) is not types.get(name) for name, value in arguments.items()):
             return False
-        return all(name in arguments for name in self.parameters.get("required", ()))
+        return all(name in arguments for name in self.required)
 
     def _checked_example(self, given: Any) -> ToolExample:
         try:

@@ -60,9 +60,10 @@ class OutputType:
                 scalar = json.loads(text)
                 text = scalar if isinstance(scalar, str) else text
                 return fit(scalar, self.schema, converting=False)
-        readings = _structures(text)
         if self.schema.get("type") == "string":  # any other JSON in the text is part of the string
-            readings = [each for each in readings if text[0] == "{" and list(each) == [_KEY]]
+            readings = [each for each in _structures(text) if list(each) == [_KEY]] if text.startswith("{") else []
+        else:
+            readings = _structures(text)
         failures = []
         for reading in (*readings, text, text.removesuffix(".")):
             try:

@@ -67,8 +67,7 @@ class StepReply(Reply):
         if not self._parser:
             read = parse(self.text, **self._options)
             if not isinstance(read, FormatError):
-                yield from self._show("thought", read.thought)
-                yield from self._show("answer", read.answer if isinstance(read, Finish) else "")
+                yield from self._show_whole(read)
             return read
         read = self._early or self._parser.close(truncated=self.cut_off)
         if not (self.cut_off and isinstance(read, FormatError)):  # half an answer is still the best there is
@@ -91,8 +90,7 @@ class StepReply(Reply):
             self._early, self.cut_off = replace(read, repairs=(*read.repairs, "text_after")), False
             self._parser = StreamParser(**self._options)  # the old one may hold text of the list
             yield from self._discard()
-            yield from self._show("thought", read.thought)
-            yield from self._show("answer", read.answer)
+            yield from self._show_whole(read)
 
     def _hand_out(self, parser: StreamParser) -> Flow[None]:
         for piece in parser.take():
@@ -105,6 +103,10 @@ class StepReply(Reply):
         shown, self.answer, self.shown = self.shown, "", False
         if shown:
             yield Withdrawn()
+
+    def _show_whole(self, read: Action | Finish) -> Flow[None]:
+        yield from self._show("thought", read.thought)
+        yield from self._show("answer", read.answer if isinstance(read, Finish) else "")
 
     def _show(self, kind: Any, text: str) -> Flow[None]:
         self.answer += text if kind == "answer" else ""
