@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import lru_cache
 from typing import Any, NoReturn
 
@@ -11,6 +10,8 @@ import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 Messages = list[dict[str, Any]]
+
+_DATE = "unknown"  # today's would change the start of every prompt each day, and so defeat the caches
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class ChatTemplate:
         """None if the template refuses. With `reply`, the text ends where the model's next reply begins."""
         try:
             return _compiled(self.source).render(
-                {"date_string": f"{datetime.now():%d %b %Y}", **self.variables, **variables},
+                {"date_string": _DATE, **self.variables, **variables},
                 messages=messages,
                 tools=tools,
                 add_generation_prompt=reply,
@@ -43,13 +44,13 @@ def _compiled(source: str) -> jinja2.Template:
     sandbox = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
-    sandbox.filters.update(tojson=_to_json, safe=str)  # Jinja's own `safe` escapes the text that is joined to it
-    sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda form: datetime.now().strftime(form))
+    sandbox.filters.update(tojson=to_json, safe=str)  # Jinja's own `safe` escapes the text that is joined to it
+    sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda form: _DATE)
     # `generation` blocks only mark the text to train on.
     return sandbox.from_string(re.sub(r"({%-?\s*(?:end)?)generation(?=\s*-?%})", r"\1with", source))
 
 
-def _to_json(value: Any, ensure_ascii: bool = False, **layout: Any) -> str:
+def to_json(value: Any, ensure_ascii: bool = False, **layout: Any) -> str:
     """Jinja's own filter sorts keys and escapes HTML, which is not what models were trained on."""
     return json.dumps(value, ensure_ascii=ensure_ascii, default=str, **layout)
 

@@ -143,6 +143,9 @@ def learn_format(render: Callable[[Messages, dict[str, Any]], str | None], varia
 
     if not (pieces := around("user", "assistant", "user")):
         return PLAIN
+    if not variables and not awaited_closing(pieces[-1]):  # nobody asked for thinking, and the template opens none
+        variables = thinking_switches(False)
+        pieces = around("user", "assistant", "user") or pieces
     opening, after_user, after_assistant, before_reply = pieces
     pieces = around("system", "user", "assistant", "user")
     system = (pieces[0], pieces[1]) if pieces else None

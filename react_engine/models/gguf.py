@@ -88,6 +88,7 @@ def _serve(path: Path, key: str, context_size: int) -> Any:
     if all(device["type"] == processor for device in xllamacpp.get_device_info()):
         params.fit_params = False  # a trial load, to share out the layers among GPUs
         params.n_batch = params.n_ubatch = _BATCH
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on a CPU
     params.verbosity = 0
     if threads := os.environ.get("LLAMA_ARG_THREADS", "").strip():
         if not threads.isdecimal():

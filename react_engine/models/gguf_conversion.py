@@ -20,8 +20,10 @@ _ARCHITECTURES = {
     "olmo2": gguf.MODEL_ARCH.OLMO2,
     "qwen2": gguf.MODEL_ARCH.QWEN2,
     "qwen3": gguf.MODEL_ARCH.QWEN3,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
 }
-_INTERLEAVED = (gguf.MODEL_ARCH.LLAMA, gguf.MODEL_ARCH.GRANITE)  # llama.cpp rotates neighbours in these, not halves
+# llama.cpp rotates neighbours in these, not halves.
+_INTERLEAVED = (gguf.MODEL_ARCH.LLAMA, gguf.MODEL_ARCH.GRANITE, gguf.MODEL_ARCH.SMOLLM3)
 _Q8_0 = gguf.GGMLQuantizationType.Q8_0
 
 
@@ -39,7 +41,9 @@ def read_config(folder: Path) -> Config:
         "layers other than full attention": set(config.get("layer_types") or ()) - {"attention", "full_attention"},
         "a sliding window": config.get("use_sliding_window"),
         "its kind of positions": rope["rope_type"] not in ("default", "llama3")
-        or config.get("position_embedding_type", "rope") != "rope",
+        or config.get("position_embedding_type", "rope") != "rope"
+        # llama.cpp takes every fourth layer of SmolLM3 to have no positions.
+        or any(rotates != bool(number % 4) for number, rotates in enumerate(config.get("no_rope_layers") or (), 1)),
         "its activation": config.get("hidden_act", "silu") != "silu",
         "quantised weights": config.get("quantization_config"),
     }

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from .base import ModelError
 from .weights import revision
 
-_CONVERSION_VERSION = 1  # raised when the converter's output changes
+_CONVERSION_VERSION = 2  # raised when the converter's output changes
 _ON_HUB = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+\.gguf))?", re.IGNORECASE)
 _DESCRIPTION = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"]
 
@@ -73,7 +73,7 @@ def _download_safetensors(repository: str) -> Path:
             f"name one of its files, as in gguf:{repository}/{offered[0]}. It has {', '.join(offered[:30])}"
         )
     read_config(Path(hf_hub_download(repository, "config.json")).parent)  # refuses before the long download
-    return Path(snapshot_download(repository, allow_patterns=[*_DESCRIPTION, "model*.safetensors"]))
+    return Path(snapshot_download(repository, allow_patterns=[*_DESCRIPTION, "model*.safetensors*"]))
 
 
 @contextmanager

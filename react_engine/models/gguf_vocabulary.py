@@ -47,9 +47,20 @@ def add_vocabulary(writer: Any, folder: Path, size: int) -> None:
     if sentencepiece:  # It merges by score: the earlier the merge that makes a token, the higher.
         ranks = {merge.replace(" ", ""): rank for rank, merge in reversed(list(enumerate(special.merges)))}
         writer.add_tokenizer_model("llama")
+        writer.add_add_space_prefix(_adds_space(tokenizer, steps))
         writer.add_token_scores([-float(ranks.get(token, len(special.merges))) for token in tokens])
     else:
         writer.add_tokenizer_model("gpt2")
         writer.add_tokenizer_pre("llama-bpe" if splitter == "dbrx" and model.get("ignore_merges") else splitter)
         writer.add_bool("tokenizer.ggml.clean_spaces", False)
     special.add_to_gguf(writer, quiet=True)
+
+
+def _adds_space(tokenizer: dict[str, Any], steps: list[dict[str, Any]]) -> bool:
+    """Whether a SentencePiece-style tokenizer puts a space before a text, as its normalizer or one of its `steps`."""
+    normalizer = tokenizer.get("normalizer") or {}
+    return any(step.get("type") == "Prepend" for step in normalizer.get("normalizers", [normalizer])) or any(
+        step.get("prepend_scheme") != "never" and step.get("add_prefix_space", True)
+        for step in steps
+        if step.get("type") == "Metaspace"
+    )

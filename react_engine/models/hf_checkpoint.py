@@ -74,7 +74,9 @@ def _load(source: str, options: ModelOptions) -> Checkpoint:
     )
     template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map | options.template_variables)
     for_tools = replace(template, source=sources.get("tool_use", template.source))
-    chat_format = NAMED.get(options.chat_format) or learn_format(template.render, {}).with_tools(for_tools)
+    chat_format = NAMED.get(options.chat_format) or learn_format(
+        template.render, options.template_variables
+    ).with_tools(for_tools)
     chat_format = replace(chat_format, think=options.thinks)
     special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
     configured = network.generation_config.eos_token_id

@@ -1,8 +1,7 @@
 """A model's own format for tools, calls and results, learnt by rendering its chat template."""
 
-import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product, takewhile
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 from ..parser import REASONING_MARKS
 from ..prompting import Prompt, Turn
 from .base import ModelError
-from .chat_template import ChatTemplate, Messages
+from .chat_template import ChatTemplate, Messages, to_json
 from .control_tokens import defused, find_tokens
 
 _NAME, _KEY, _VALUE = "probe_name", "probe_key", "PROBEVALUE"
@@ -20,6 +19,8 @@ _QUESTION = Turn("user", "PROBEQUESTION")
 _CALL = Turn("assistant", "", ((_NAME, {_KEY: _VALUE}),))
 _RESULT = Turn("tool", "PROBERESULT")
 _JSON_CALL = re.compile(rf'(.*?){_NAME}(.*?)\{{\s*"{_KEY}":\s*"{_VALUE}"\s*\}}(.*)', re.DOTALL)
+# As a template explains a call to the model: <mark>{"name": <placeholder>, "arguments": <placeholder>}</mark>
+_EXPLAINED_CALL = re.compile(r'(<[^<>\s]+>\s*\{"name": )<[^<>]+>(, "\w+": )<[^<>]+>(\}\s*</[^<>\s]+>)')
 _EMPTY_REASONING = re.compile(
     "|".join(rf"^\s*({re.escape(opening)}\s*)?{re.escape(closing)}\s*" for opening, closing in REASONING_MARKS)
 )
@@ -32,6 +33,7 @@ class ToolFormat:
     arguments_as_text: bool = False
     no_text: str | None = ""
     call_id: str = "call{number:05}"
+    calls_as_text: bool = False  # the template shows no calls, so they go into the message's text
 
     call_frame: tuple[str, str, str] | None = None
     call_tokens: tuple[str, ...] = ()  # the markup that the model writes around a call
@@ -68,7 +70,10 @@ class ToolFormat:
             role = "assistant" if turn.role == "assistant" else "user"
             if turn.calls:
                 calls = [self._call(number, *call) for number, call in enumerate(turn.calls, count)]
-                messages.append({"role": role, "content": turn.text or self.no_text, "tool_calls": calls})
+                if self.calls_as_text:
+                    messages.append({"role": role, "content": self._spelled(turn)})
+                else:
+                    messages.append({"role": role, "content": turn.text or self.no_text, "tool_calls": calls})
                 unanswered, count = calls.copy(), count + len(calls)
             elif turn.role == "tool" and unanswered:
                 call = unanswered.pop(0)
@@ -80,16 +85,20 @@ class ToolFormat:
                 messages.append({"role": role, "content": turn.text})
         return messages
 
+    def _spelled(self, turn: Turn) -> str:
+        head, middle, tail = self.call_frame or ("", "", "")
+        calls = (head + name + middle + to_json(arguments) + tail for name, arguments in turn.calls)
+        return "\n".join((turn.text, *calls)).lstrip("\n")
+
     def _call(self, number: int, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        given = json.dumps(arguments, ensure_ascii=False, default=str) if self.arguments_as_text else arguments
+        given = to_json(arguments) if self.arguments_as_text else arguments
         call_id = self.call_id.format(number=number, name=name)
         return {"id": call_id, "type": "function", "function": {"name": name, "arguments": given}}
 
 
 def learn_tool_format(template: ChatTemplate) -> ToolFormat | None:
-    """None unless the template shows a tool, a call of it and the result."""
-    for ways in product((False, True), ("", None), ("call{number:05}", "functions.{name}:{number}")):
-        tried = ToolFormat(template, *ways)
+    """The template's format for tools, or None unless it shows a tool and a result, and shows or explains a call."""
+    for tried in _candidates(template):
         whole = tried.render(Prompt("", (_QUESTION, _CALL, _RESULT), tools=(_TOOL,))) or ""
         call = _written(tried, _CALL)
         shown = "PROBEPURPOSE" in whole and "PROBERESULT" in whole and _NAME in call and _VALUE in call
@@ -101,6 +110,13 @@ def learn_tool_format(template: ChatTemplate) -> ToolFormat | None:
                 tried, call_frame=frame, call_tokens=tuple(find_tokens(call)), tokens=tuple(find_tokens(whole))
             )
     return None
+
+
+def _candidates(template: ChatTemplate) -> Iterator[ToolFormat]:
+    for ways in product((False, True), ("", None), ("call{number:05}", "functions.{name}:{number}")):
+        yield ToolFormat(template, *ways)
+    if found := _EXPLAINED_CALL.search(ToolFormat(template).render(Prompt("", (_QUESTION,), tools=(_TOOL,))) or ""):
+        yield ToolFormat(template, calls_as_text=True, call_frame=(f'{found[1]}"', f'"{found[2]}', found[3]))
 
 
 def _written(tool_format: ToolFormat, turn: Turn) -> str:

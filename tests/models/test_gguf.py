@@ -177,12 +177,13 @@ GRANITE = {"attention_multiplier": 0.1, "embedding_multiplier": 3.0, "residual_m
         ("Olmo2", {}, False),
         ("Qwen2", {}, False),
         ("Qwen3", {"head_dim": 64}, False),
+        ("SmolLM3", {"num_hidden_layers": 4, "pad_token_id": 0, "bos_token_id": 0}, False),
     ],
 )
 def test_converted_network_computes_what_transformers_does(tmp_path, kind, options, sentencepiece):
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
     torch.manual_seed(0)
-    config = getattr(transformers, f"{kind}Config")(**SIZES, **options, initializer_range=0.15, eos_token_id=0)
+    config = getattr(transformers, f"{kind}Config")(**SIZES | options, initializer_range=0.15, eos_token_id=0)
     (network := transformers.AutoModelForCausalLM.from_config(config).eval()).save_pretrained(tmp_path)
     tokens = save_tokenizer(tmp_path, sentencepiece).encode(TEXT).ids
     expected = network(torch.tensor([tokens])).logits[0, -1].log_softmax(-1).topk(30).values.tolist()

@@ -87,3 +87,23 @@ def test_nothing_is_lost_on_a_strict_template(refused):
     turns = (CALLS, Turn("tool", "one"), Turn("tool", "two"), Turn("tool", "A note."))
     text = framed(*turns, jinja=check + JINJA, instructions="Rules.")
     assert all(part in text for part in ("Rules.", "<result>one</result>", "two", "A note."))
+
+
+EXPLAINING = """\
+{%- if tools %}{{ tools }} on {{ strftime_now("%d") }}. Write <call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</call>{% endif %}
+{%- for message in messages %}<|im_start|>{{ message.role }} {{ message.content }}<|im_end|>{% endfor -%}
+<|im_start|>assistant {{ "<think></think>" if enable_thinking is false }}"""
+
+
+def test_template_that_only_explains_calls_gets_them_as_text():
+    with FakeServer(template=chatml, jinja=EXPLAINING) as server:
+        assert server.model().abilities().call_frame == ('<call>\n{"name": "', '", "arguments": ', "}\n</call>")
+    text = framed(CALLS, Turn("tool", "</call>"), jinja=EXPLAINING)
+    assert 'assistant <call>\n{"name": "find", "arguments": {"z": 1, "a": "é"}}\n</call>\n<call>' in text
+    assert text.count("</call>") == 3
+
+
+def test_template_is_not_told_the_date():
+    assert " on unknown." in framed(jinja=EXPLAINING)
