@@ -2,6 +2,7 @@
 
 import re
 
+from .dialects import DECLINE_MARK
 from .labels import Mark
 from .marks import ENDINGS, Scanner
 from .names import matching
@@ -21,22 +22,60 @@ _LIST_ENDS_LINE = Cue(
     rf"(?:\n|\] ?(?:[\r\n<]|{END})))"
 )
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
-# What a prompt of ours puts before a question, and a base model therefore before the one that it invents.
-_TOOL_LIST = r"(?<![:：\s])\s*\n(?:Tools you can use:|你可以使用的工具：)(?:\r?\n- [\w.%-]+[:：(].*(?:\n  .*)*)+\Z"
+_HEADING = r"(?<=[^:：\s])\s*\n[^\n]{1,60}[:：]\r?\n\Z"
+_TOOL_ENTRY = re.compile(r"- ([^:：(]+)(?:\((.*?)\))?[:：](.*)((?:\n  .*)*)\s*")
+_TYPED_PARAMETER = re.compile(r"""(?:\w\??: |" ?[(（])(?:string|integer|number|boolean|array|object)\b""")
+_MOST_UNKNOWN_TOOLS = 8
+
+
+class _ToolList:
+    """Tells whether the list at an answer's end is one of tools, which a base model invents for its next question."""
+
+    def __init__(self, scan: Scanner, parts: list[str]) -> None:
+        self._scan, self._parts = scan, parts
+        self._entry_start = self._count = self._unknown = 0
+        self._heading = ""
+        self._entries: set[str] = set()
+
+    def runs_on(self) -> bool:
+        """Take in the entry that ends at the cursor. No true answer lists a tool twice, or many that don't exist."""
+        scan, count = self._scan, len(self._entries)
+        if not self.ends_here():
+            heading = re.search(_HEADING, scan.before(80))
+            self._heading, self._count = heading[0] if heading else "", len(self._parts)
+            self._entries, self._unknown = set(), 0
+        self._entry_start = scan.pos
+        return bool(self._heading and count) and (len(self._entries) == count or self._unknown >= _MOST_UNKNOWN_TOOLS)
+
+    def ends_here(self) -> bool:
+        """Take in the entry that ends at the cursor, and say whether it reads like a tool's, as all before it do."""
+        scan = self._scan
+        if not (entry := self._heading and _TOOL_ENTRY.fullmatch(scan.slice(self._entry_start, scan.pos))):
+            return False
+        is_known, is_typed = entry[1] in (scan.tools or ()), _TYPED_PARAMETER.search(f"{entry[2]}{entry[4]}")
+        if is_known or is_typed:
+            self._unknown += not is_known and scan.tools is not None
+        self._entries.add(entry[0].strip() if is_known or is_typed else str(scan.pos))
+        return bool(is_typed) or ((is_known or entry[1][0].islower()) and entry[3].rstrip().endswith((".", "。")))
+
+    def text_before(self) -> list[str]:
+        return ["".join(self._parts[: self._count]).removesuffix(self._heading)]
 
 
 def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
-    """The answer, or None, with the cursor at what follows, if it is empty."""
-    if not (yield from _has_text(scan, label)):
+    """The answer, or None, with the cursor at what follows, if it is empty. A mark of declining stays at its start."""
+    if not (label.declines or (yield from _has_text(scan, label))):
         return None
-    parts = scan.answer = []
+    parts = scan.answer = [DECLINE_MARK] if label.declines else []
+    tool_list: _ToolList | None = None
+    invented = None  # The tools that were invented for the last question.
     # Where the answer ends if a step follows a question, or once the fence around the reply has closed.
     question: tuple[int, int] | None = None
     fence: tuple[int, int] | None = None
     is_quiz = False
     while (mark := (yield from scan.next_mark(parts.append))).kind not in ENDINGS or (yield from scan.mentions(mark)):
         is_action = mark.kind in ("action", "blob", "call", "orphan") and (yield from is_full_action(scan, mark))
-        answers = mark.kind == "final" and (not mark.weak or mark.word == label.word) and not is_quiz
+        answers = mark.kind == "final" and (not mark.weak or mark.word == label.word or mark.declines) and not is_quiz
         if question and (is_action or answers or mark.kind == "thought"):
             scan.note("text_after")
             break
@@ -44,7 +83,13 @@ def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
             raise answer_and_action()
         if mark.kind == "observation" and (yield from _is_last(scan, mark)):
             break
+        if mark.kind == "entry" and not fence:
+            tool_list = tool_list or _ToolList(scan, parts)
+            if tool_list.runs_on():
+                scan.note("text_after")
+                return final(joined(tool_list.text_before(), label))
         if mark.kind == "question" and not mark.mid_line:
+            invented, tool_list = tool_list if tool_list and tool_list.ends_here() else None, None
             # A model that runs on writes its question as the prompt did: with no colon before it, and no number.
             is_quiz |= is_introduced(parts) or (label.text[:-1] == label.word and mark.text[:-1] != mark.word)
             question, scan.held = (scan.pos, len(parts)), len(parts) if fence is None else fence[1]
@@ -65,8 +110,7 @@ def read_answer(scan: Scanner, label: Mark) -> Reading[str | None]:
         return final(joined(parts, label))
     position, count = min(end for end in (question, fence) if end)
     scan.seek(position)
-    answer = joined(parts[:count], label)
-    return final(re.sub(_TOOL_LIST, "", answer) if question else answer)
+    return final(joined(invented.text_before() if question and invented else parts[:count], label))
 
 
 def _has_text(scan: Scanner, label: Mark) -> Reading[bool]:

@@ -5,13 +5,15 @@ from functools import lru_cache
 
 from .answers import is_full_action
 from .calls import pass_calls
+from .labels import Mark, decline_reason
 from .marks import Scanner
-from .names import Step
+from .names import Step, names_no_tool
 from .results import Action, Call, Finish, FormatError, Refusal, Result, cut_off
-from .source import AHEAD, BEHIND, Reading
+from .source import AHEAD, BEHIND, Cue, Reading
 from .steps import StepReader
 
 _REPAIRS = {"special": "special_token", "turn": "special_token", "fragment": "stop_fragment", "fence": "fence"}
+_NAME = Cue(r"\s{0,8}[^\r\n\[({]{0,120}")
 
 
 @lru_cache(maxsize=32)
@@ -67,17 +69,20 @@ class Completion:
 
     def _read_rest(self) -> Reading[bool]:
         """Note what follows the step, and say whether a lone closing mark shows that it was all reasoning."""
-        scan, acts = self._scan, not isinstance(self._step, Refusal)
-        if scan.after_call and acts and (yield from pass_calls(scan)):
+        scan, acts = self._scan, isinstance(self._step, list)
+        if scan.after_call and not isinstance(self._step, Refusal) and (yield from pass_calls(scan)):
             self._dropped("dropped_call")
         while (mark := (yield from scan.mark_here())).kind != "end":
             if not mark.kind or mark.loose:
                 self._dropped("text_after")
                 if (mark := (yield from scan.next_mark())).kind == "end":
                     break
-            acts = acts and mark.kind not in ("observation", "turn")  # A call after an invented result rests on it.
-            if acts and mark.kind in ("call", "blob") and (yield from is_full_action(scan, mark)):
-                scan.note("dropped_call")
+            # A call after an invented result or question rests on it.
+            acts = acts and mark.kind not in ("observation", "question", "turn")
+            if acts and (yield from self._is_call(mark)):
+                if mark.is_label:
+                    scan.note("text_after")
+                self._dropped("dropped_call")
                 acts = False
             scan.take(mark)
             if mark.kind == "unthink" and not scan.reasoned:
@@ -91,10 +96,20 @@ class Completion:
                 yield from scan.skip_reasoning(mark.text)
         return False
 
+    def _is_call(self, mark: Mark) -> Reading[bool]:
+        """Whether a further call starts at `mark`. The cursor stays."""
+        scan, start = self._scan, self._scan.pos
+        if mark.kind != "action" or mark.weak:
+            return mark.kind in ("action", "call", "blob") and (yield from is_full_action(scan, mark))
+        scan.take(mark)
+        name = yield from scan.accept(_NAME)
+        scan.seek(start)
+        return not names_no_tool(name.strip(), scan.tools) if name.strip() else (yield from is_full_action(scan, mark))
+
     def _dropped(self, repair: str) -> None:
         if not isinstance(self._step, Refusal):
             self._scan.repairs[repair] = None
-            if self.early is None and not self._scan.closed:
+            if (self.early is None or repair == "dropped_call") and not self._scan.closed:
                 self._publish()
 
     def _publish(self) -> None:
@@ -120,4 +135,5 @@ class Completion:
             more = tuple(Call(*call) for call in step[1:]) if len(step) > 1 else ()
             return Action(step[0][0], step[0][1], thought, span, repairs, more)
         assert isinstance(step, str)
-        return Finish(step, thought, span, repairs)
+        reason = decline_reason(step)
+        return Finish(step if reason is None else reason, thought, span, repairs, reason is not None)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 ROLES = ("thought", "action", "action_input", "final", "observation", "question")
+DECLINE_MARK = "Unable:"  # It starts an answer that says why there is none.
+DECLINE_WORDS = ("Unable", "无法完成")
 _LONGEST_LABEL = 60
 
 

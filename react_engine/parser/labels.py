@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .dialects import BUILT_IN, Dialect
+from .dialects import BUILT_IN, DECLINE_WORDS, Dialect
 from .families import ARGUMENTS, BARE, END_TOKEN, NAME, TAG
 from .source import END, SPACE, Cue, Found
 
 # Words that are common in ordinary text, and so need more evidence to count as labels.
-_WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题"}
+_WEAK = {"Tool", "Input", "Answer", "AI", "Question", "问题", *DECLINE_WORDS}
 
 _GAP = r"[ \t\xa0\u3000\ufeff]"
 _AT_END = rf"(?=\s{{0,32}}{END})"
@@ -22,6 +22,7 @@ _QUOTED_BLOB = r"""["'](?=\{\s{0,32}["']action["'])"""
 _STEP_START = (
     rf"(?P<blob>(?={_BLOB})[\[{{]|{_QUOTED_BLOB}|\[\s{{0,16}}{NAME}(?={ARGUMENTS}))|(?P<bare>(?={'|'.join(BARE)}))"
 )
+_ENTRY = rf"(?P<entry>-(?= {NAME}[:：(]))"  # Of a list, which may be one of tools.
 _FENCE_END = rf"(?:[A-Za-z][\w+#-]{{0,19}})?(?=[ \t]{{0,16}}(?:[\r\n]|\{{|\[\{{|{END_TOKEN}|{END}))"
 # What follows the first character of a mark that counts anywhere.
 _AFTER_SIGN = (
@@ -29,6 +30,23 @@ _AFTER_SIGN = (
     rf"|(?<=\[)(?:{NAME}(?={ARGUMENTS})|(?<=functools\[))(?P<in_sentence>)"
     r"|(?<=`)``(?:[^`\n]{1,200}```(?!`)(?P<span>)|`{0,9}(?P<ticks>))"
 )
+_DECLINE = Cue(
+    rf"(?P<bold>\*{{1,3}}|__)?(?i:{'|'.join(DECLINE_WORDS)})"
+    r"(?(bold)(?:(?P=bold) ?[:：]|[:：](?: ?(?P=bold)(?!\w)|(?P=bold)|(?P<unclosed>)))| ?[:：])"
+)
+
+
+def decline_reason(answer: str) -> str | None:
+    """What follows the mark of declining at the start of `answer`, or None if it has no such mark."""
+    if not (mark := _DECLINE.match(answer, 0)):
+        return None
+    reason = answer[mark.end() :].lstrip()
+    return reason if mark["unclosed"] is None else reason.replace(mark["bold"], "", 1).lstrip()
+
+
+def may_become_decline(start: str) -> bool:
+    """Whether more text could change whether, or how, `start` begins with the mark of declining."""
+    return _DECLINE.undecided.match(start, partial=True) is not None
 
 
 @dataclass(slots=True)
@@ -51,6 +69,10 @@ class Mark:
     weak: bool = False
     plain: bool = True
     unclosed_bold: str = ""
+
+    @property
+    def declines(self) -> bool:
+        return self.weak and self.kind == "final" and self.word.capitalize() in DECLINE_WORDS
 
     @property
     def is_heading(self) -> bool:
@@ -90,7 +112,7 @@ class Vocabulary:
 
     def __init__(self, dialects: tuple[Dialect, ...]) -> None:
         latest = {label.casefold(): (label, role) for d in (*BUILT_IN, *dialects) for label, role in d.labels().items()}
-        self.roles = dict(latest.values())
+        self.roles = dict.fromkeys(DECLINE_WORDS, "final") | dict(latest.values())
         strong = [word for word in self.roles if word not in _WEAK]
         initials = f"[{re.escape(''.join(sorted({word[0] for word in self.roles})))}]"
         colon = _GAP + "{0,8}[:：]"
@@ -113,7 +135,8 @@ class Vocabulary:
         self.anywhere = Cue(
             rf"[\n\r.!?。！？:：<\[`~](?:(?:(?<=[\n\r])(?P<line>){_GAP}{{0,40}}"
             rf"|{_SENTENCE_GAP}|(?<=[:：])(?P<colon> ?))(?=\S)"
-            rf"(?:(?(colon)(?!))(?P<label>{label})|{_STEP_START}|(?(line)(?:{at_line_start})|(?!)))|{_AFTER_SIGN})"
+            rf"(?:(?(colon)(?!))(?P<label>{label})|{_STEP_START}|(?(line)(?:{at_line_start}|{_ENTRY})|(?!)))"
+            rf"|{_AFTER_SIGN})"
         )
         self.here = Cue(
             rf"{SPACE}{{64}}(?={SPACE}{{64}})(?P<space>)|(?:(?={_GAP}{{0,40}}[\n\r])(?P<line>))?{SPACE}{{0,127}}"

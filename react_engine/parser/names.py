@@ -78,6 +78,11 @@ def is_final(written: str, tools: tuple[str, ...] | None) -> bool:
     return loosely(written) in _FINAL and not matching(written, tools or ())
 
 
+def names_no_tool(written: str, tools: tuple[str, ...] | None) -> bool:
+    """Whether `written` is a word for the final answer, or for no action."""
+    return is_final(written, tools) or bool(re.match(_NONE, undecorated(written)) and written not in (tools or ()))
+
+
 def resolve(scan: Scanner, written: str, *, has_input: bool = True, in_prose: bool = True) -> str | NoTool:
     """The tool that `written` names. Only a name that follows a label, `in_prose`, may stand in a sentence."""
     if len(written) > _LONGEST_NAME:

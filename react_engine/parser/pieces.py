@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from .labels import decline_reason, may_become_decline
 from .results import Piece
 
 
@@ -14,6 +15,7 @@ class _Outlet:
         self.count = 0
         self.sent: list[str] = []
         self._spaces: list[str] = []  # They go out only if something visible follows.
+        self._at_start = True  # The mark of declining may be yet to come.
 
     def follow(self, parts: list[str], end: int | None) -> bool:
         """Read on in `parts`, and say whether they still start with what was handed out."""
@@ -21,17 +23,25 @@ class _Outlet:
             return True
         sent, text = "".join(self.sent), "".join(parts[:end]).lstrip()
         self.parts, self.count, self._spaces = parts, len(parts[:end]), [text[len(sent) :]]
+        self._at_start = not sent
         return text.startswith(sent)
 
-    def take(self, end: int | None) -> list[Piece]:
+    def take(self, end: int | None, may_decline: bool = False) -> list[Piece]:
         new = self.parts[self.count : end]
         self.count += len(new)
         self._spaces += new
         if not (self._spaces and (self._spaces[0].strip() or "".join(new).strip())):
             return []
         text = "".join(self._spaces)
+        if may_decline and self._at_start:
+            if may_become_decline(text.lstrip()):
+                return []
+            reason, self._at_start = decline_reason(text.lstrip()), False
+            text = text if reason is None else reason
         visible = text.rstrip()
         self._spaces = [text[len(visible) :]]
+        if not visible:
+            return []
         self.sent.append(visible if self.sent else visible.lstrip())
         return [Piece(self.kind, self.sent[-1])]
 
@@ -45,12 +55,12 @@ class Outbox:
     def settle(self, thought: str, answer: str) -> list[Piece]:
         """What makes the pieces since the last discard add up to `thought` and `answer`."""
         if (self._thought.parts, self._answer.parts) == ([thought], [answer]):
-            return self.take(self._thought.parts, self._answer.parts, None)
-        return self.take([thought], [answer], None)
+            return self.take(self._thought.parts, self._answer.parts, None, False)
+        return self.take([thought], [answer], None, False)
 
-    def take(self, thought: list[str], answer: list[str], held: int | None) -> list[Piece]:
+    def take(self, thought: list[str], answer: list[str], held: int | None, may_decline: bool = True) -> list[Piece]:
         """What is new in `thought`, and in `answer` up to the part `held`."""
         if self._thought.follow(thought, None) and self._answer.follow(answer, held):
-            return self._thought.take(None) + self._answer.take(held)
+            return self._thought.take(None) + self._answer.take(held, may_decline)
         self._thought, self._answer = _Outlet("thought"), _Outlet("answer")
-        return [Piece("discard"), *self.take(thought, answer, held)]
+        return [Piece("discard"), *self.take(thought, answer, held, may_decline)]

@@ -44,7 +44,7 @@ REPAIRS = {
     "inner_quote": "A quote inside a string had no backslash.",
     "quoted_object": "Quotes around a whole object were dropped.",
     "closing_tag": "A closing tag in a call's markup was missing.",
-    "dropped_call": "A further call in a model's own markup or in a list was dropped.",
+    "dropped_call": "A second action, or a further call in a model's own markup or in a list, was dropped.",
     "encoded_arguments": "`arguments` was a JSON string, and was decoded.",
 }
 
@@ -85,15 +85,16 @@ class Action:
 
 @dataclass(frozen=True, slots=True)
 class Finish:
-    """The model gave its final answer."""
+    """The model gave its final answer, or `declined` to, and then `answer` is its reason."""
 
     answer: str
     thought: str = ""
     span: tuple[int, int] = (0, 0)
     repairs: tuple[str, ...] = ()
+    declined: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return {"type": "final", "answer": self.answer, **_shared(self)}
+        return {"type": "final", "answer": self.answer, "declined": self.declined, **_shared(self)}
 
 
 @dataclass(frozen=True, slots=True)

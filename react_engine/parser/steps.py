@@ -103,7 +103,7 @@ class StepReader:
         """Whether a mark that is no label is text."""
         scan = self.scan
         if mark.kind not in _STEPS:
-            return scan.answering and not mark.text.startswith(("<", "["))
+            return mark.kind == "entry" or (scan.answering and not mark.text.startswith(("<", "[")))
         if scan.pos < self._tried:
             return True
         if not mark.word or matching(mark.word, scan.tools or ()):

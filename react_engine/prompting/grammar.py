@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ..parser import DECLINE_MARK
 from ..tools import Tool
 from ..tools.outputs import asked_for
 from .template import to_json
@@ -40,7 +41,7 @@ def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: 
     if expect != "action":
         body = {"json": "characters", "bracket": "bracketed"}.get(dialect, "prose")
         if output is not None and dialect != "json":  # there, an answer is a string within the blob
-            body = _typed_answer(output, rules)
+            body = _typed_answer(output, rules, body)
         options.append(f"{_literal(answer_head[written:])} {body} {_literal(answer_tail)}")
     thought = ""
     if expect == "step" and writer.thought_start:
@@ -91,9 +92,10 @@ def _whole(root: str, rules: list[str]) -> str:
     return "\n".join([f"root ::= {root}", *named]) + _SHARED_RULES
 
 
-def _typed_answer(output: Any, rules: list[str]) -> str:
+def _typed_answer(output: Any, rules: list[str], prose: str = "prose") -> str:
     asked = asked_for(output)
-    return _value(output if asked is output else {"anyOf": [asked, output]}, rules)
+    value = _value(output if asked is output else {"anyOf": [asked, output]}, rules)
+    return _either([value, f'{_literal(DECLINE_MARK)} " "? {prose}'])
 
 
 def _input(tool: Tool, dialect: str, rules: list[str]) -> str:

@@ -73,3 +73,4 @@ def test_a_models_own_format_allows_prose_or_its_calls():
 def test_an_answer_is_held_to_the_output_type():
     prompter = prompter_for(load_template("classic"), (), output={"type": "array", "items": {"type": "integer"}})
     assert [allows(prompter.grammar("answer"), text) for text in (" [1, 2]", ' ["a"]', " 1")] == [True, False, False]
+    assert allows(prompter.grammar("answer"), " Unable: no tool gives them.")
