@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from ..adapters.mcp import READ_ONLY, mcp_tools, select_tools
 from ..agent import Agent, Settings
 from ..models import CHAT_FORMATS, DEFAULT_MODEL, REASONING_EFFORTS, Model, load_model, load_models
 from ..prompting import load_template
@@ -52,8 +53,17 @@ tool_options = _group(
         "--tools", multiple=True, help="Built-in names (calculator,read_file:docs), or a Python file with TOOLS."
     ),
     click.option("--mcp", multiple=True, metavar="COMMAND|URL", help="Take the tools of an MCP server."),
+    click.option("--mcp-only", multiple=True, metavar="TOOLS", help="Keep only these MCP tools, by name."),
+    click.option(
+        "--mcp-fixed", multiple=True, metavar="NAME=VALUE", help="An MCP argument to fill in and hide from the model."
+    ),
     click.option("--mcp-timeout", default=30.0, show_default=True, help="Seconds for one call of an MCP tool."),
-    click.option("--allow", multiple=True, metavar="TOOLS", help="Tools that may run without approval, by name."),
+    click.option(
+        "--allow",
+        multiple=True,
+        metavar="TOOLS",
+        help="Tools that may run without approval, by name. read-only stands for those that an MCP server marks so.",
+    ),
 )
 template_option = click.option(
     "--template", help="A name or a file. By default, the model's own tool format, or else call or classic."
@@ -93,7 +103,7 @@ agent_options = _group(
 
 
 def model_from(options: Options, spec: str, base_url: str | None = None) -> Model:
-    """From `server_options`. An address that only the environment gave is not meant for a model in this process."""
+    """Load a model with `server_options`. An address from the environment is not meant for one in this process."""
     source = click.get_current_context().get_parameter_source("base_url")
     if base_url is None and not (spec.startswith(IN_PROCESS) and source is click.core.ParameterSource.ENVIRONMENT):
         base_url = options["base_url"]
@@ -102,31 +112,41 @@ def model_from(options: Options, spec: str, base_url: str | None = None) -> Mode
 
 
 def other_model(options: Options, spec: str, base_url: str | None) -> Model:
-    """A fallback or a teacher. With no address of its own, one of the main model's kind is on the same server."""
+    """Load a fallback or a teacher. With no address of its own, one of the main model's kind is on the same server."""
     same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
     other = model_from(options, spec) if same_kind and not base_url else load_model(spec, base_url=base_url)
     return load_models([model_from(options, options["model"]), other])[1]
 
 
 def tools_from(options: Options) -> tuple[Tool, ...]:
-    """From `tool_options`. MCP servers run until the command ends."""
-    tools: list[Any] = [load_tools(",".join(options["tools"]))] if options["tools"] else []
-    for command in options["mcp"]:
-        from ..adapters.mcp import mcp_tools
-
-        server = mcp_tools(command, timeout=options["mcp_timeout"])
-        tools.append(click.get_current_context().with_resource(server))
-    found = as_tools(tools)
-    allowed = {name.strip() for names in options["allow"] for name in names.split(",")}
-    if unknown := allowed - {tool.name for tool in found}:
+    """Load the tools that `tool_options` name. MCP servers run until the command ends."""
+    allowed = _names(options["allow"])
+    found = as_tools([load_tools(",".join(options["tools"])), _mcp_tools_from(options, allowed & {READ_ONLY})])
+    if unknown := allowed - {READ_ONLY, *(tool.name for tool in found)}:
         raise ValueError(
             f"--allow names {min(unknown)!r}, but the tools are: {', '.join(tool.name for tool in found)}."
         )
     return tuple(replace(tool, needs_approval=False) if tool.name in allowed else tool for tool in found)
 
 
+def _mcp_tools_from(options: Options, allow: set[str]) -> tuple[Tool, ...]:
+    """The tools of all the servers. --mcp-only and --mcp-fixed apply to them together."""
+    if not options["mcp"] and (options["mcp_only"] or options["mcp_fixed"]):
+        raise ValueError("--mcp-only and --mcp-fixed need a server: name one with --mcp.")
+    if not all("=" in text for text in options["mcp_fixed"]):
+        raise ValueError("--mcp-fixed takes NAME=VALUE.")
+    fixed = dict(text.split("=", 1) for text in options["mcp_fixed"])
+    servers = (mcp_tools(command, allow, timeout=options["mcp_timeout"]) for command in options["mcp"])
+    tools = [tool for server in servers for tool in click.get_current_context().with_resource(server)]
+    return select_tools(tools, _names(options["mcp_only"]) or None, fixed)
+
+
+def _names(texts: Sequence[str]) -> set[str]:
+    return {name.strip() for text in texts for name in text.split(",")} - {""}
+
+
 def settings_from(options: Options, models: Sequence[Model]) -> Options:
-    """From `setting_options`: keywords for `Agent`. A price that names no model is the first one's."""
+    """Turn `setting_options` into keywords for `Agent`. A price that names no model is the first one's."""
     prices = {}
     for text in options["price"]:
         name, _, numbers = text.rpartition("=")
@@ -140,7 +160,7 @@ def settings_from(options: Options, models: Sequence[Model]) -> Options:
 
 
 def agent_from(options: Options, output_type: Any = None) -> Agent:
-    """From `agent_options`. No model loads here, so a bad option is reported at once."""
+    """Make the agent that `agent_options` describe. No model loads here, so a bad option is reported at once."""
     tools, template = tools_from(options), options["template"] and load_template(options["template"])
     others = [_fallback(options, text) for text in options["fallback"]]
     model, *fallbacks = load_models([model_from(options, options["model"]), *others])

@@ -53,6 +53,9 @@ class Progress:
                 hidden = len(step.observation) - _OBSERVATION_SHOWN
                 more = f" [{hidden:,} more characters]" if hidden > 0 else ""
                 self._line("Observation", step.observation[:_OBSERVATION_SHOWN] + more, "green" if step.ok else "red")
+                if step.outcome and step.outcome.kind == "unapproved":
+                    flags = f"--allow {step.tool}, or --allow read-only for the MCP tools that only read"
+                    self._line("Note", f"To run it with nobody to ask, pass {flags}.", "yellow")
             case Correction(code, means):
                 self._line("Correction", f"{code.replace('_', ' ')} ({means})", "yellow")
             case Notice(_, message):

@@ -5,8 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from fake_server import FakeServer
+from scripted import act, answer
 
 from react_engine.adapters.mcp import mcp_tools
+from react_engine.cli import main
 from react_engine.tools import Toolbox
 
 SERVER = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
@@ -43,6 +47,26 @@ def test_the_server_stops_with_the_block_even_during_a_call(sdk, monkeypatch):
     assert environment == ["yes", "None"]
     with pytest.raises(ProcessLookupError):
         os.kill(int(process), 0)
+
+
+def test_only_some_tools_with_a_fixed_argument(sdk):
+    with mcp_tools(SERVER, "read-only", only=["add", "fail"], fixed={"b": "10"}) as (add, fail):
+        assert (add.needs_approval, fail.needs_approval) == (False, True)
+        assert (list(add.parameters["properties"]), add.side_effects) == (["a"], False)
+        assert Toolbox([add]).call("add", "2").text == "12"
+        assert Toolbox([add]).call("add", {"a": 2, "b": 3}).kind == "bad_arguments"
+
+
+def test_the_command_line_narrows_the_tools_and_names_the_flag_that_allows_one(sdk):
+    def run(*options):
+        with FakeServer(lambda prompt: answer("Done.") if "Action: add" in prompt else act("add", "2")) as model:
+            server = ["--mcp", shlex.join(SERVER), "--mcp-only", "add", "--mcp-fixed", "b=40"]
+            return CliRunner().invoke(
+                main, ["run", "Add 2.", "--model", "llamacpp:", "--base-url", model.url, *server, *options]
+            )
+
+    assert "pass --allow add, or --allow read-only" in run().stderr
+    assert "Observation  42" in run("--allow", "read-only").stderr
 
 
 def test_a_server_over_http(sdk, monkeypatch):
@@ -85,5 +109,6 @@ def test_a_server_that_does_not_start(sdk, command, message):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
+    monkeypatch.delitem(sys.modules, "react_engine.adapters.mcp_client", raising=False)
     with pytest.raises(ValueError, match=r"\[mcp\]"), mcp_tools(SERVER):
         pass
