@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..prompting import Prompt
+from .trained import Trained
 
 DEFAULT_CONTEXT = 4096
 
@@ -95,6 +96,7 @@ class Model(ABC):
     """A back end. It can be shared between threads, and making one neither loads weights nor opens a connection."""
 
     name: str  # as given to `load_model`; never holds a key
+    trained: Trained | None = None  # for a folder that `train` wrote
 
     def prepare(self, deadline: float | None = None) -> Generator[Retry, None, None]:
         """Optional: get ready for `abilities` within a deadline, and tell of each wait, as for a server's start."""

@@ -72,6 +72,11 @@ class ChatFormat:
         usable = (token for token in tokens if len(token.strip()) > 1 and not _OUR_TAGS.fullmatch(token))
         return replace(self, vocabulary_tokens=tuple(usable))
 
+    def without_start(self, token: str) -> "ChatFormat":
+        """The format without the token that begins a text, for a tokenizer that adds it."""
+        system = self.system and (self.system[0].removeprefix(token), self.system[1])
+        return replace(self, opening=self.opening.removeprefix(token), system=system)
+
     def with_tools(self, template: ChatTemplate) -> "ChatFormat":
         """With the template's format for tools, if it has one."""
         return self if self.plain else replace(self, tools=learn_tool_format(template))
@@ -97,7 +102,7 @@ class ChatFormat:
             switches = thinking_switches(thinks) if known else {}
             text, start = self.tools.frame(prompt, (*self.tokens, *self.vocabulary_tokens), switches)
             begin = self.tools.template.variables.get("bos_token") or ""
-            text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the server adds it
+            text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the tokenizer adds it
             text = closed(text) if direct else text
         else:
             text = self._turns(prompt) + ((direct and self.before_answer) or self.before_reply)

@@ -11,11 +11,12 @@ from typing import Any
 
 from .base import Chunk, Model, ModelError, Request, Retry
 from .endpoint import find_endpoint
-from .gguf_files import find_gguf
+from .gguf_files import damage_advice, find_gguf, split_source
 from .llamacpp import LlamaCppModel
 from .options import ModelOptions
 from .remote import Server
-from .weights import revision
+from .storage import revision
+from .trained import read_trained
 
 _USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _SLOTS = 4  # they share one context's worth of cache
@@ -25,6 +26,8 @@ _SPINS = "GOMP_SPINCOUNT"
 
 
 class GgufModel(LlamaCppModel):
+    _frames_here = True  # so that the text is the same as through hf:
+
     def __init__(self, source: str, options: ModelOptions) -> None:
         if not find_spec("xllamacpp"):
             raise ValueError('gguf: needs xllamacpp: run pip install ".[gguf]" in the checkout')
@@ -32,6 +35,7 @@ class GgufModel(LlamaCppModel):
         # The port is known once it has started. Reading a long prompt is silence, and no fault.
         super().__init__("", "127.0.0.1", self._key, replace(options, timeout=options.total_timeout))
         self.name = f"gguf:{source}"
+        self.trained = read_trained(split_source(source)[0])
         self._source = source
         self._running: Any = None
         self._weights = ""
@@ -99,5 +103,5 @@ def _serve(path: Path, key: str, context_size: int) -> Any:
     except RuntimeError as error:
         raise ModelError(
             f"llama.cpp can't load {path}: the file is damaged, needs more memory than is free, "
-            "or holds a kind of model that needs a newer xllamacpp"
+            f"or holds a kind of model that needs a newer xllamacpp. {damage_advice(path)}"
         ) from error

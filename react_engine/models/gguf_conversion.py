@@ -1,15 +1,19 @@
-"""Converting a transformers model's safetensors to an 8-bit GGUF file, without PyTorch."""
+"""Converting a transformers model's safetensors to a GGUF file, without PyTorch."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
 
+from ..tools.atomic import replacing
 from .base import ModelError
 from .gguf_vocabulary import add_vocabulary
+from .trained import ADAPTER_WEIGHTS, lora_updates
 
 Config = dict[str, Any]
 
@@ -24,7 +28,8 @@ _ARCHITECTURES = {
 }
 # llama.cpp rotates neighbours in these, not halves.
 _INTERLEAVED = (gguf.MODEL_ARCH.LLAMA, gguf.MODEL_ARCH.GRANITE, gguf.MODEL_ARCH.SMOLLM3)
-_Q8_0 = gguf.GGMLQuantizationType.Q8_0
+_ORIGIN = "react_engine.folder"
+_EMBEDDINGS, _OUTPUT = "model.embed_tokens.weight", "lm_head.weight"
 
 
 def read_config(folder: Path) -> Config:
@@ -54,35 +59,51 @@ def read_config(folder: Path) -> Config:
     return defaults | {name: value for name, value in config.items() if value is not None} | {"rope": rope}
 
 
-def convert(folder: Path, target: Path) -> None:
+def convert(folder: Path, target: Path, quantisation: str, adapter: Path | None, origin: Path | None) -> None:
+    """Write the model in `folder`, with `adapter` merged in, to `target`. `origin` is kept for `origin_of`."""
     config = read_config(folder)
     architecture = _ARCHITECTURES[config["model_type"]]
-    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
+    writer = gguf.GGUFWriter(None, gguf.MODEL_ARCH_NAMES[architecture])
+    if origin:
+        writer.add_string(_ORIGIN, json.dumps(str(origin)))
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation.upper()}"])
     _add_sizes(writer, config)
     add_vocabulary(writer, folder, config["vocab_size"])
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    for name, weights in _tensors(folder):
+    for name, weights in _as_in_llama(_merged(folder, config, adapter)):
         if architecture in _INTERLEAVED and (".q_proj." in name or ".k_proj." in name):
             halves = weights.reshape(-1, 2, config["head_dim"] // 2, *weights.shape[1:])
             weights = halves.swapaxes(1, 2).reshape(weights.shape)
         if not (renamed := names.get_name(name, try_suffixes=(".weight", ".bias"))):
             raise ModelError(f"the converter doesn't know the tensor {name}: name a GGUF file of this model")
-        if weights.ndim == 2 and weights.shape[1] % gguf.GGML_QUANT_SIZES[_Q8_0][0] == 0:
-            writer.add_tensor(renamed, gguf.quantize(weights, _Q8_0), raw_dtype=_Q8_0)
+        # The choice of a token suffers most from four bits.
+        precise = name in (_EMBEDDINGS, _OUTPUT) and quantisation == "q4_0"
+        kind = gguf.GGMLQuantizationType["Q8_0" if precise else quantisation.upper()]
+        if weights.ndim == 2 and weights.shape[1] % gguf.GGML_QUANT_SIZES[kind][0] == 0:
+            writer.add_tensor(renamed, gguf.quantize(weights, kind), raw_dtype=kind)
         else:
             writer.add_tensor(renamed, weights)
     if config["rope"]["rope_type"] == "llama3":
         writer.add_tensor("rope_freqs.weight", _slowing_factors(config["rope"], config["head_dim"]))
     try:
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-    finally:
-        writer.close()
+        with replacing(target) as part, closing(writer):
+            writer.write_header_to_file(part)
+            writer.write_kv_data_to_file()
+            writer.write_tensors_to_file()
+    except OSError as error:
+        cause = error.strerror or "the disk is full"  # numpy gives only a count of bytes
+        raise ModelError(f"can't write to the folder {target.parent}: {cause}") from error
+
+
+def origin_of(file: Path) -> Path | None:
+    """The folder that a kept conversion was made from. GGUFReader would take seconds to read the vocabulary first."""
+    with file.open("rb") as opened:
+        _, key, rest = opened.read(2**14).partition(_ORIGIN.encode())
+    size = int.from_bytes(rest[4:12], "little")  # between the value's type and its text
+    return Path(json.loads(rest[12 : 12 + size])) if key else None
 
 
 def _add_sizes(writer: Any, config: Config) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -102,23 +123,56 @@ def _add_sizes(writer: Any, config: Config) -> None:
         writer.add_logit_scale(config["logits_scaling"])
 
 
-def _tensors(folder: Path) -> Iterator[tuple[str, Any]]:
-    """As float32, with Granite 4's joined feed-forward matrices under Llama's names."""
-    if not (files := sorted(folder.glob("model*.safetensors"))):
-        raise ModelError("it has no model.safetensors")
-    for file in files:
-        for name, tensor in gguf.utility.SafetensorsLocal(file).tensors.items():
-            data = tensor.mmap_bytes()
-            if tensor.dtype == "BF16":
-                weights = np.left_shift(data.view("<u2"), 16, dtype=np.uint32).view(np.float32)
-            else:
-                weights = data.view({"F16": "<f2", "F32": "<f4"}[tensor.dtype]).astype(np.float32)
-            weights = np.asarray(weights).reshape(tensor.shape)
-            if "shared_mlp.input_linear" in name:
-                for part, half in zip(("gate", "up"), np.split(weights, 2), strict=True):
-                    yield name.replace("shared_mlp.input_linear", f"mlp.{part}_proj"), half
-            elif not name.endswith("rotary_emb.inv_freq"):
-                yield name.replace("shared_mlp.output_linear", "mlp.down_proj"), weights
+def _merged(folder: Path, config: Config, adapter: Path | None) -> Iterator[tuple[str, Any]]:
+    """The model's weights by name, with the adapter's updates added."""
+    stored = {name: tensor for file in _shards(folder) for name, tensor in _stored(file).items()}
+    updates = {}
+    if adapter:
+        tensors = {name: _float32(tensor) for name, tensor in _stored(adapter / ADAPTER_WEIGHTS).items()}
+        updates = lora_updates(adapter, tensors)
+    if _OUTPUT not in stored and config.get("tie_word_embeddings") is False:
+        raise ModelError(f"its files lack the output layer, {_OUTPUT}: download them again")
+    if _OUTPUT in updates:  # once trained, it is no longer tied to the embeddings
+        stored.setdefault(_OUTPUT, stored[_EMBEDDINGS])
+    if strays := sorted(updates.keys() - stored.keys()):
+        raise ModelError(f"the adapter is for another model: its base has no {strays[0]}")
+    for name, tensor in stored.items():
+        yield name, _float32(tensor) + updates[name]() if name in updates else _float32(tensor)
+
+
+def _shards(folder: Path) -> list[Path]:
+    index = folder / "model.safetensors.index.json"
+    names = {file.name for file in folder.glob("model*.safetensors")} or {"model.safetensors"}
+    if index.is_file() and not (folder / "model.safetensors").is_file():
+        names = {Path(name).name for name in json.loads(index.read_bytes())["weight_map"].values()}
+    elif split := re.fullmatch(r"model-\d{5}(-of-00(\d{3})\.safetensors)", min(names)):
+        names = {f"model-{number + 1:05}{split[1]}" for number in range(int(split[2]))}
+    if missing := sorted(name for name in names if not (folder / name).is_file()):
+        raise ModelError(f"it has no {missing[0]}")
+    return [folder / name for name in sorted(names)]
+
+
+def _stored(file: Path) -> dict[str, Any]:
+    return dict(gguf.utility.SafetensorsLocal(file).tensors)
+
+
+def _float32(tensor: Any) -> Any:
+    data = tensor.mmap_bytes()
+    if tensor.dtype == "BF16":
+        weights = np.left_shift(data.view("<u2"), 16, dtype=np.uint32).view(np.float32)
+    else:
+        weights = data.view({"F16": "<f2", "F32": "<f4"}[tensor.dtype]).astype(np.float32)
+    return np.asarray(weights).reshape(tensor.shape)
+
+
+def _as_in_llama(tensors: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """The tensors, with Granite 4's joined feed-forward matrices split and under Llama's names."""
+    for name, weights in tensors:
+        if "shared_mlp.input_linear" in name:
+            for part, half in zip(("gate", "up"), np.split(weights, 2), strict=True):
+                yield name.replace("shared_mlp.input_linear", f"mlp.{part}_proj"), half
+        elif not name.endswith("rotary_emb.inv_freq"):
+            yield name.replace("shared_mlp.output_linear", "mlp.down_proj"), weights
 
 
 def _slowing_factors(rope: Config, head_size: int) -> Any:

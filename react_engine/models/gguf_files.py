@@ -1,91 +1,162 @@
 """From what follows `gguf:` to a file on disk. Whatever is there already is found without the network."""
 
-import os
 import re
+import shutil
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from ..tools.atomic import replacing
 from .base import ModelError
-from .weights import revision
+from .storage import cache_folder, digest, explaining, revision
+from .trained import base_of
 
-_CONVERSION_VERSION = 2  # raised when the converter's output changes
-_ON_HUB = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+\.gguf))?", re.IGNORECASE)
+QUANTISATIONS = ("q8_0", "q4_0", "f16")  # those that the converter writes, the default first
+_USUAL_FILE = "q4_k_m"  # what llama.cpp and Ollama take from a repository of GGUF files
+_VERSION = 2  # raised when the converter's output changes
+_ON_HUB = re.compile(r"(?:hf\.co/)?(?P<repository>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+\.gguf))?", re.IGNORECASE)
 _DESCRIPTION = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"]
 
 
+def split_source(source: str) -> tuple[str, str]:
+    """The path or repository, and the quantisation after its colon, if there is one."""
+    found = re.fullmatch(r"(.+):([\w-]+)", source)
+    return (found[1], found[2].lower()) if found and not Path(source).expanduser().exists() else (source, "")
+
+
 def find_gguf(source: str) -> Path:
-    path = Path(source).expanduser()
-    if path.is_dir():
-        return _converted(f"{path.resolve().name}-{revision(path)}", source, lambda: path)
-    if not path.is_file():
-        on_hub = _ON_HUB.fullmatch(source)
-        if not on_hub or (source.lower().endswith(".gguf") and not on_hub["file"]):
-            raise ModelError(f"there is no file at {source}: gguf: takes a file, OWNER/REPO/FILE.gguf or OWNER/REPO")
-        if not on_hub["file"]:
-            return _converted(source.replace("/", "--"), source, lambda: _download_safetensors(source))
-        path = _download_gguf(on_hub["repository"], on_hub["file"])
-    with _explained(source), path.open("rb") as file:
-        if file.read(4) != b"GGUF":
-            raise ModelError("it is not a GGUF file: if it was downloaded, check that the download finished")
+    """The GGUF file for `source`, downloaded or converted if need be."""
+    name, quantisation = split_source(source)
+    path, on_hub = Path(name).expanduser(), _ON_HUB.fullmatch(name)
+    with explaining(f"gguf:{source}", "gguf"):
+        if path.is_dir():
+            path = _converted(path.resolve(), quantisation)
+        elif not path.is_file():
+            if not on_hub or (name.lower().endswith(".gguf") and not on_hub["file"]):
+                raise ModelError("there is no file at that path: gguf: takes a file, a folder or OWNER/REPO")
+            repository, file = on_hub.groups()
+            path = _download_gguf(repository, file) if file else _from_repository(repository, quantisation)
+        with path.open("rb") as opened:
+            if opened.read(4) != b"GGUF":
+                raise ModelError(f"{path} is not a GGUF file. {damage_advice(path)}")
     return path
 
 
-def _converted(name: str, source: str, folder: Callable[[], Path]) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "react-engine", "gguf")
-    target = cache / f"{name}.v{_CONVERSION_VERSION}.q8_0.gguf"
-    if not target.is_file():
-        with _explained(source):
-            from .gguf_conversion import convert
+def damage_advice(path: Path) -> str:
+    if path.parent == cache_folder("gguf"):
+        return "Delete it, and it is converted again"
+    return "If its download was cut short, delete it and download it again"
 
-            weights = folder()
+
+def export_gguf(folder: str | Path, out: str | Path) -> Path:
+    """Write a trained folder's merged model to the file `out`, and return the path of Ollama's Modelfile beside it."""
+    name, quantisation = split_source(str(folder))
+    source, out = Path(name).expanduser(), Path(out).expanduser()
+    modelfile = out.with_name(f"{out.stem}.Modelfile")
+    if not source.is_dir():
+        raise ValueError(f"there is no folder at {folder}")
+    if out.suffix != ".gguf" or not out.name.isprintable() or '"' in out.name:
+        raise ValueError(f"name the file to write, as in model.gguf, not {str(out)!r}")
+    with explaining(f"gguf:{folder}", "gguf"):
+        _convert(source.resolve(), out, quantisation or QUANTISATIONS[0])
+    with replacing(modelfile) as file:
+        file.write_text(f'FROM "./{out.name}"\nPARAMETER temperature 0\nPARAMETER num_ctx 8192\n', encoding="utf-8")
+    return modelfile
+
+
+def _conversion_path(source: Path | str, quantisation: str) -> Path:
+    name = source.replace("/", "--") if isinstance(source, str) else f"{digest(str(source))}@{revision(source)}"
+    return cache_folder("gguf") / f"{name}.v{_VERSION}.{quantisation or QUANTISATIONS[0]}.gguf"
+
+
+def _converted(source: Path | str, quantisation: str) -> Path:
+    """The kept conversion of a folder or of a repository's safetensors, made now if there is none."""
+    if (target := _conversion_path(source, quantisation)).is_file():
+        return target
+    from filelock import FileLock
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache_folder("gguf.lock")):
+        if not target.is_file():  # another process may have made it meanwhile
             if sys.stderr and sys.stderr.isatty():
                 print(f"Converting {source} to {target}, which is done once.", file=sys.stderr)
-            cache.mkdir(parents=True, exist_ok=True)
-            with TemporaryDirectory(dir=cache) as scratch:  # so that no process ever sees half a file
-                convert(weights, written := Path(scratch, "part"))
-                written.replace(target)
+            _remove_outdated(target.parent)
+            _convert(
+                source, target, quantisation or QUANTISATIONS[0], origin=source if isinstance(source, Path) else None
+            )
     return target
 
 
-def _download_gguf(repository: str, file: str) -> Path:
-    """A large model is split into numbered files, of which llama.cpp is given the first."""
-    split = re.fullmatch(r"(.*)-\d{5}(-of-(\d{5})\.gguf)", file)
-    names = [f"{split[1]}-{number + 1:05}{split[2]}" for number in range(int(split[3]))] if split else [file]
-    with _explained(f"{repository}/{file}"):
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _remove_outdated(cache: Path) -> None:
+    """Delete what killed processes and older versions left, and the conversions of folders that changed or are gone."""
+    from .gguf_conversion import origin_of
 
-        cached = {name: try_to_load_from_cache(repository, name) for name in names}
-        paths = [path if isinstance(path, str) else hf_hub_download(repository, name) for name, path in cached.items()]
-    return Path(paths[0])
+    for path in cache.iterdir():
+        with suppress(OSError, ValueError):  # in use on Windows, or of an adapter that is being written
+            found = re.search(r"\.v(\d+)\.(\w+)\.gguf$", path.name)
+            version = int(found[1]) if found else None
+            origin = origin_of(path) if version == _VERSION else None
+            changed = found and origin and path != _conversion_path(origin, found[2])
+            if path.name.startswith("tmp") and path.is_dir():
+                shutil.rmtree(path)
+            elif path.suffix == ".part" or (version and version < _VERSION) or changed:
+                path.unlink()
 
 
-def _download_safetensors(repository: str) -> Path:
-    from huggingface_hub import hf_hub_download, list_repo_files, snapshot_download
+def _convert(source: Path | str, target: Path, quantisation: str, origin: Path | None = None) -> None:
+    from .gguf_conversion import convert
 
-    from .gguf_conversion import read_config
+    if quantisation not in QUANTISATIONS:
+        raise ModelError(f"the converter writes {', '.join(QUANTISATIONS)}: for {quantisation}, name a GGUF repository")
+    adapter = None
+    if isinstance(source, Path) and (base := base_of(source)):
+        adapter, source = source, Path(base) if Path(base).is_absolute() or Path(base).is_dir() else base
+    convert(
+        source if isinstance(source, Path) else _download_safetensors(source), target, quantisation, adapter, origin
+    )
 
-    files = list_repo_files(repository)
+
+def _from_repository(repository: str, quantisation: str) -> Path:
+    """The repository's GGUF file of that quantisation, or else the conversion of its safetensors."""
+    if (kept := _conversion_path(repository, quantisation)).is_file():
+        return kept
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    files: list[str] = []
+    with suppress(OSError):  # nothing of it is cached
+        snapshot = Path(snapshot_download(repository, local_files_only=True, ignore_patterns="*"))
+        files = [file.relative_to(snapshot).as_posix() for file in snapshot.rglob("*")]
+    if "config.json" not in files or quantisation not in ("", *QUANTISATIONS):
+        files = files if _file_for(quantisation, files) else list_repo_files(repository)
+    if file := _file_for(quantisation, files):
+        return _download_gguf(repository, file)
     if offered := [name for name in files if name.endswith(".gguf")]:
         raise ModelError(
             f"name one of its files, as in gguf:{repository}/{offered[0]}. It has {', '.join(offered[:30])}"
         )
+    return _converted(repository, quantisation)
+
+
+def _file_for(quantisation: str, files: list[str]) -> str | None:
+    named = re.compile(rf"(?<![a-z0-9]){quantisation or _USUAL_FILE}([.-].*)?\.gguf$", re.IGNORECASE)
+    return min((name for name in files if named.search(name) and "mmproj" not in name), key=len, default=None)
+
+
+def _download_gguf(repository: str, file: str) -> Path:
+    """Download a file with its other parts, and return the first, which is the one that llama.cpp is given."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    split = re.fullmatch(r"(.*)-\d{5}(-of-(\d{5})\.gguf)", file)
+    names = [f"{split[1]}-{number + 1:05}{split[2]}" for number in range(int(split[3]))] if split else [file]
+    cached = {name: try_to_load_from_cache(repository, name) for name in names}
+    paths = [path if isinstance(path, str) else hf_hub_download(repository, name) for name, path in cached.items()]
+    return Path(paths[0])
+
+
+def _download_safetensors(repository: str) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    from .gguf_conversion import read_config
+
     read_config(Path(hf_hub_download(repository, "config.json")).parent)  # refuses before the long download
     return Path(snapshot_download(repository, allow_patterns=[*_DESCRIPTION, "model*.safetensors*"]))
-
-
-@contextmanager
-def _explained(source: str) -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise ModelError(f'gguf:{source} needs {error.name}: run pip install ".[gguf]" in the checkout') from error
-    except Exception as error:  # The Hub's errors are those of whichever HTTP client it uses.
-        cause = str(error).strip().partition("\n")[0]
-        if type(error).__module__.startswith(("huggingface_hub", "httpx")):
-            cause = f"check the name, the network and, for a gated or private model, HF_TOKEN ({cause})"
-        elif not isinstance(error, ModelError | OSError):
-            cause = f"its files are damaged or of an unknown kind ({type(error).__name__}: {cause})"
-        raise ModelError(f"can't load gguf:{source}: {cause}") from error

@@ -10,6 +10,7 @@ from ..prompting import Prompt
 from .base import Abilities, Chunk, Model, ModelError, Request, Retry
 from .options import ModelOptions
 from .reply import ReplyReader
+from .trained import read_trained
 
 if TYPE_CHECKING:
     from .hf_decoding import Decoder
@@ -23,6 +24,7 @@ class HuggingFaceModel(Model):
                 'The lighter ".[gguf]" runs the default model too, as gguf:'
             )
         self.name = f"hf:{source}"
+        self.trained = read_trained(source)
         self._source = source
         self._options = options
         self._decoder: Decoder | None = None
@@ -36,18 +38,7 @@ class HuggingFaceModel(Model):
 
     def abilities(self) -> Abilities:
         checkpoint = self._load().checkpoint
-        continues = not checkpoint.format.reasons_first
-        grammar = checkpoint.vocabulary is not None and self._options.uses_grammar(
-            continues or checkpoint.format.opens_reasoning
-        )
-        return Abilities(
-            checkpoint.context_size,
-            grammar,
-            continues,
-            probabilities=True,
-            own_tools=bool(checkpoint.format.tools),
-            call_frame=checkpoint.format.call_frame,
-        )
+        return checkpoint.framing.abilities(self._options.grammar if checkpoint.vocabulary is not None else False)
 
     def identity(self) -> dict[str, Any]:
         checkpoint = self._load().checkpoint
@@ -55,18 +46,18 @@ class HuggingFaceModel(Model):
             "name": self.name,
             "weights": checkpoint.revision,
             "dtype": str(checkpoint.network.dtype),
-            "chat_format": checkpoint.format.describe(),
-            "context_size": checkpoint.context_size,
+            "chat_format": checkpoint.framing.format.describe(),
+            "context_size": checkpoint.framing.context_size,
             "grammar": self.abilities().grammar,
             **self._options.template_variables,
         }
 
     def framed(self, prompt: Prompt) -> str:
-        return self._load().checkpoint.format.frame(prompt)
+        return self._load().checkpoint.framing.format.frame(prompt)
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         decoder = self._load()
-        chat_format = decoder.checkpoint.format
+        chat_format = decoder.checkpoint.framing.format
         text, grammar, awaited = chat_format.compose(
             request.prompt, request.grammar if self.abilities().grammar else None
         )

@@ -9,101 +9,152 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import llguidance.hf
+import safetensors.torch
 import torch
 import transformers
 
-from .base import DEFAULT_CONTEXT, ModelError
+from ..prompting import Prompt
+from .base import DEFAULT_CONTEXT, Abilities, ModelError
 from .chat_template import ChatTemplate
 from .framing import NAMED, ChatFormat, learn_format
 from .options import ModelOptions
 from .reasoning import awaited_closing
-from .weights import revision
+from .storage import explaining, revision
+from .trained import ADAPTER_WEIGHTS, base_of, lora_updates
 
 _loading = threading.Lock()  # transformers changes process-wide state while it loads
 
 
 @dataclass(frozen=True)
-class Checkpoint:
-    network: Any
+class Framing:
+    """How a model's prompts are written and tokenised, through `hf:` and `gguf:` alike."""
+
     tokenizer: Any
-    vocabulary: Any  # llguidance's view of the tokenizer, or None for one that it can't read
-    end_tokens: list[int]
     format: ChatFormat
     context_size: int
-    revision: str
+
+    @property
+    def end_of_turn(self) -> str:
+        """The token with which the model ends a reply."""
+        return next(iter(self.format.stop), self.tokenizer.eos_token)
+
+    def framed(self, prompt: Prompt) -> str:
+        """The text that the model continues under a grammar."""
+        return self.format.frame(prompt, constrained=not self.format.opens_reasoning)
 
     def encode(self, text: str) -> list[int]:
-        written = self.format.name == "template"  # the model's own template writes the opening token itself
-        tokens: list[int] = self.tokenizer.encode(text, add_special_tokens=not written, verbose=False)
-        return tokens
+        """The tokens of a framed text, after the one that begins a text if the tokenizer adds that."""
+        start = [token for token in self.tokenizer.encode("")[:1] if token == self.tokenizer.bos_token_id]
+        return start + list(self.tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def abilities(self, grammar: bool | None = None) -> Abilities:
+        continues = not self.format.reasons_first
+        return Abilities(
+            self.context_size,
+            (continues or self.format.opens_reasoning) if grammar is None else grammar,
+            continues,
+            probabilities=True,
+            own_tools=bool(self.format.tools),
+            call_frame=self.format.call_frame,
+        )
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: Any
+    framing: Framing
+    vocabulary: Any  # llguidance's view of the tokenizer, or None for one that it can't read
+    end_tokens: list[int]
+    revision: str
+
+
+def load_framing(source: str, options: ModelOptions = ModelOptions()) -> Framing:  # noqa: B008
+    """Read the tokenizer and chat format of a repository, a folder or an adapter's base, and none of its weights."""
+    with explaining(f"hf:{source}", "local"), _loading, _only_download_progress():
+        base = _locate(source)[0]
+        config = transformers.AutoConfig.from_pretrained(base, trust_remote_code=False).get_text_config()
+        tokenizer = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
+    written = tokenizer.chat_template
+    sources = written if isinstance(written, dict) else {"default": written}
+    template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map | options.template_variables)
+    for_tools = replace(template, source=sources.get("tool_use", template.source))
+    learnt = NAMED.get(options.chat_format) or learn_format(template.render, options.template_variables).with_tools(
+        for_tools
+    )
+    if tokenizer.encode("")[:1] == [tokenizer.bos_token_id]:
+        learnt = learnt.without_start(tokenizer.bos_token)
+    special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
+    sizes = [size for size in (getattr(config, "max_position_embeddings", None), options.context_size) if size]
+    return Framing(
+        tokenizer, replace(learnt, think=options.thinks).knowing(special), min(sizes, default=DEFAULT_CONTEXT)
+    )
 
 
 def load_checkpoint(source: str, options: ModelOptions) -> Checkpoint:
-    folder = Path(source).expanduser()
-    if folder.is_dir():
-        source = str(folder)
-        if not (folder / "config.json").is_file():
-            raise ModelError(f"the folder {source} holds no transformers model: it has no config.json")
-    elif source.lower().endswith(".gguf"):
-        raise ModelError(f"hf: can't read the GGUF file {source}: use gguf:{source}")
-    elif source.startswith((".", "/", "~")) or source.count("/") > 1:
-        raise ModelError(f"there is no model folder at {source}")
-    try:
-        with _loading, _only_download_progress():
-            return _load(source, options)
-    except Exception as error:  # transformers has no error class of its own
-        cause = " ".join(str(error).strip().partition("\n")[0].split())
-        if "trust_remote_code" in str(error):
-            cause = "it needs code from its repository, which is never run here. Serve it with llama.cpp or vLLM"
-        elif isinstance(error, OSError) and not folder.is_dir():
-            cause = f"check the name, the network and, for a gated or private model, HF_TOKEN ({cause})"
-        raise ModelError(f"can't load hf:{source}: {cause}") from error
-
-
-def _load(source: str, options: ModelOptions) -> Checkpoint:
+    framing = load_framing(source, options)
     device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    network = transformers.AutoModelForCausalLM.from_pretrained(
-        source, config=config, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
-    ).to(device)
-
-    sources = (
-        tokenizer.chat_template if isinstance(tokenizer.chat_template, dict) else {"default": tokenizer.chat_template}
-    )
-    template = ChatTemplate(sources.get("default") or "", tokenizer.special_tokens_map | options.template_variables)
-    for_tools = replace(template, source=sources.get("tool_use", template.source))
-    chat_format = NAMED.get(options.chat_format) or learn_format(
-        template.render, options.template_variables
-    ).with_tools(for_tools)
-    chat_format = replace(chat_format, think=options.thinks)
-    special = [token.content for token in tokenizer.added_tokens_decoder.values() if token.special]
-    configured = network.generation_config.eos_token_id
+    with explaining(f"hf:{source}", "local"), _loading, _only_download_progress():
+        base, adapter = _locate(source)
+        network = transformers.AutoModelForCausalLM.from_pretrained(
+            base, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
+        )
+        if adapter:
+            _merge(network, adapter)
+        network.to(device)
+        weights = _revision(base) + (f"+{revision(adapter)}" if adapter else "")
+    tokenizer, configured = framing.tokenizer, network.generation_config.eos_token_id
     ends = [tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])]
-    ends += [tokenizer.convert_tokens_to_ids(token) for token in chat_format.stop if token in special]
-    end_tokens = [token for token in dict.fromkeys(ends) if token is not None]
-    markup = [*(chat_format.tools.call_tokens if chat_format.tools else ()), awaited_closing(chat_format.before_reply)]
-    text_config = config.get_text_config()
-    try:
-        vocabulary = llguidance.hf.from_tokenizer(tokenizer, max(text_config.vocab_size, len(tokenizer)), end_tokens)
-        vocabulary = _writing(vocabulary, tokenizer, markup, end_tokens)
-    except ValueError:
-        vocabulary = None
-    sizes = [size for size in (getattr(text_config, "max_position_embeddings", None), options.context_size) if size]
+    ends += [
+        tokenizer.convert_tokens_to_ids(token)
+        for token in framing.format.stop
+        if token in framing.format.vocabulary_tokens
+    ]
+    ends = [token for token in dict.fromkeys(ends) if token is not None]
     return Checkpoint(
-        network,
-        tokenizer,
-        vocabulary,
-        end_tokens,
-        chat_format.knowing(special),
-        min(sizes, default=DEFAULT_CONTEXT),
-        _revision(source),
+        network, framing, _vocabulary(framing, network.config.get_text_config().vocab_size, ends), ends, weights
     )
+
+
+def _locate(source: str) -> tuple[str, Path | None]:
+    """The repository or folder of the model, and the folder of the adapter to merge into it."""
+    folder = Path(source).expanduser()
+    if folder.is_dir() and (base := base_of(folder)):
+        return _locate(base)[0], folder
+    if folder.is_dir():
+        if not (folder / "config.json").is_file():
+            raise ModelError(f"the folder {folder} holds no transformers model: it has no config.json")
+        return str(folder), None
+    if source.lower().endswith(".gguf"):
+        raise ModelError(f"that is a GGUF file: use gguf:{source}")
+    if source.startswith((".", "/", "~")) or source.count("/") > 1:
+        raise ModelError(f"there is no model folder at {source}")
+    return source, None
+
+
+def _merge(network: Any, adapter: Path) -> None:
+    tensors = {name: tensor.float() for name, tensor in safetensors.torch.load_file(adapter / ADAPTER_WEIGHTS).items()}
+    for name, update in lora_updates(adapter, tensors).items():
+        layer = network.get_submodule(name.removesuffix(".weight"))
+        # A new parameter, since the output layer may share its own with the embeddings.
+        layer.weight = torch.nn.Parameter((layer.weight.detach() + update()).to(layer.weight.dtype))
+
+
+def _vocabulary(framing: Framing, size: int, end_tokens: list[int]) -> Any:
+    import llguidance.hf
+
+    tokenizer, chat_format = framing.tokenizer, framing.format
+    markup = [*(chat_format.tools.call_tokens if chat_format.tools else ()), awaited_closing(chat_format.before_reply)]
+    try:
+        vocabulary = llguidance.hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), end_tokens)
+        return _writing(vocabulary, tokenizer, markup, end_tokens)
+    except ValueError:
+        return None
 
 
 def _writing(vocabulary: Any, tokenizer: Any, markup: list[str], end_tokens: list[int]) -> Any:
     """The vocabulary with `markup` as ordinary tokens: llguidance lets no grammar's text be a special token."""
+    import llguidance
+
     added = tokenizer.get_added_vocab()
     freed = {added[token]: token.encode() for token in markup if token in added and added[token] not in end_tokens}
     if not freed:

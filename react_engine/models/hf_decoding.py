@@ -24,13 +24,13 @@ class Decoder:
         self, text: str, request: Request, grammar: str | None, cap: Callable[[], int]
     ) -> Generator[Chunk, None, None]:
         """`cap` is asked after each token, since it grows when the model turns out to reason."""
-        prompt = self.checkpoint.encode(text) or self.checkpoint.end_tokens[:1]
-        size = self.checkpoint.context_size
+        prompt = self.checkpoint.framing.encode(text) or self.checkpoint.end_tokens[:1]
+        size = self.checkpoint.framing.context_size
         overflow = f"a prompt of {len(prompt)} tokens leaves the reply no room in a context of {size}"
         if len(prompt) >= size:
             raise ContextOverflow(overflow, len(prompt), size)
         count = 0
-        speller = _Speller(self.checkpoint.tokenizer, prompt)
+        speller = _Speller(self.checkpoint.framing.tokenizer, prompt)
         with closing(self._tokens(prompt, request, self._matcher(grammar))) as tokens:
             for count, (token, logits) in enumerate(tokens, 1):
                 ends = token in self.checkpoint.end_tokens
@@ -51,7 +51,7 @@ class Decoder:
             return ()
         logprobs = logits.log_softmax(-1)
         values, best = logprobs.topk(min(alternatives, len(logprobs)))
-        names = [self.checkpoint.tokenizer.decode([other]) for other in best.tolist()]
+        names = [self.checkpoint.framing.tokenizer.decode([other]) for other in best.tolist()]
         return (Token(text, float(logprobs[token]), tuple(zip(names, values.tolist(), strict=True))),)
 
     def _matcher(self, grammar: str | None) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from .base import Chunk, ModelError, Request
@@ -23,6 +24,8 @@ _HOW_TO_START = "start it with `llama-server -m MODEL.gguf`"
 
 
 class LlamaCppModel(RemoteModel):
+    _frames_here = False
+
     def __init__(self, model: str, base_url: str | None, api_key: str | None, options: ModelOptions) -> None:
         endpoint = find_endpoint(base_url or DEFAULT_ADDRESSES[0], api_key)
         client = Client(endpoint, options.timeout, _HOW_TO_START)
@@ -52,7 +55,7 @@ class LlamaCppModel(RemoteModel):
         if self._candidates:
             self._client = self._find(until)
         listed = list_models(self._client, f"{self._root}/v1", until)
-        return inspect_llamacpp(self._client, self._root, self._model, listed, self._options, until)
+        return inspect_llamacpp(self._client, self._root, self._model, listed, self._options, until, self._frames_here)
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
         return f"{self._root}/completion", {
@@ -97,8 +100,16 @@ def list_models(client: Client, base: str, until: Until) -> dict[str, Json]:
 
 
 def inspect_llamacpp(
-    client: Client, root: str, model: str, listed: dict[str, Json], options: ModelOptions, until: Until
+    client: Client,
+    root: str,
+    model: str,
+    listed: dict[str, Json],
+    options: ModelOptions,
+    until: Until,
+    frames_here: bool = False,
 ) -> Server:
+    """Ask llama.cpp about its model. With `frames_here`, its chat template is rendered by us, where we can."""
+
     def post(route: str, **body: object) -> Json:
         return client.ask(root + route, until, {"model": model, **body} if model else body)
 
@@ -107,10 +118,15 @@ def inspect_llamacpp(
     def render(messages: Messages, variables: Json) -> str | None:
         return post("/apply-template", messages=messages, chat_template_kwargs=variables).get("prompt")
 
-    chat_format = learn_format(render, options.template_variables)
     variables = {name: props.get(name) or "" for name in ("bos_token", "eos_token")}
+    template = ChatTemplate(props.get("chat_template") or "", variables | options.template_variables)
+    chat_format = learn_format(template.render, options.template_variables) if frames_here else PLAIN
+    if chat_format.plain:
+        chat_format = learn_format(render, options.template_variables)
+    elif post("/tokenize", content="", add_special=True).get("tokens"):
+        chat_format = chat_format.without_start(variables["bos_token"])
     ends = [token for token in variables.values() if token]
-    source = props.get("chat_template_tool_use") or props.get("chat_template") or ""
+    source = props.get("chat_template_tool_use") or template.source
     # For a base model the server makes up ChatML, whose tokens that model lacks or was never trained on.
     suspect = ends and chat_format.tokens[:1] == ["<|im_end|>"] and "<|im_end|>" not in ends
     if suspect and (source.startswith(_MADE_UP) or len(post("/tokenize", content="<|im_end|>").get("tokens", [])) > 2):
@@ -121,6 +137,6 @@ def inspect_llamacpp(
         kind="llamacpp",
         weights=weights if any(weights.values()) else None,
         context_size=props.get("default_generation_settings", {}).get("n_ctx"),
-        format=chat_format.knowing(ends).with_tools(ChatTemplate(source, variables | options.template_variables)),
+        format=chat_format.knowing(ends).with_tools(replace(template, source=source)),
         grammar=True,
     )

@@ -12,16 +12,16 @@ REASONING_EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 
 @dataclass(frozen=True)
 class ModelOptions:
-    chat_format: str
-    context_size: int | None
-    grammar: bool | None
-    reasoning_tokens: int
-    retries: int
-    backoff: float
-    timeout: float
-    total_timeout: float
-    think: bool | None
-    reasoning_effort: str | None
+    chat_format: str = "auto"
+    context_size: int | None = None
+    grammar: bool | None = None
+    reasoning_tokens: int = 4096
+    retries: int = 10
+    backoff: float = 0.25
+    timeout: float = 180.0
+    total_timeout: float = 900.0
+    think: bool | None = None
+    reasoning_effort: str | None = None
 
     def __post_init__(self) -> None:
         if self.chat_format not in CHAT_FORMATS:
