@@ -28,6 +28,9 @@ class Recording(Model):
     def __init__(self, reply=needs_a_hint):
         self.requests, self.parts = [], [reply]
 
+    def identity(self):
+        return {"name": self.name, "weights": "one"}
+
     def stream(self, request):
         self.requests.append(request)
         yield Chunk(self.parts[0](request.prompt.text()), prompt_tokens=100, completion_tokens=10, finish="stop")

@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
-from ..compare import SCORERS, Comparison, compare
+from ..compare import SCORERS, Comparison, Standing, compare
 from ..compare.results import figure, p_text, points, settling
-from ..compare.runs import Progress as OnProgress
+from ..compare.runner import Progress as OnProgress
 from ..models import DEFAULT_MODEL
 from .failures import plain_failures
 from .options import MODEL_HELP, model_from, server_options, setting_options, settings_from, tool_options, tools_from
@@ -27,26 +27,17 @@ _SECONDS_BETWEEN_LOG_LINES = 10
 
 @click.command("compare")
 @click.argument("tasks")
-@click.option(
-    "--template",
-    multiple=True,
-    help="A name or a file, once for each; the first is the baseline. By default, all shipped ones.",
-)
+@click.option("--template", multiple=True, help="Once for each; the first is the baseline. By default, all shipped.")
 @click.option("--model", multiple=True, metavar="MODEL[@URL]", help=f"{MODEL_HELP} Give it once for each.")
 @server_options
 @tool_options
-@click.option(
-    "--out", default="comparison", show_default=True, metavar="DIR", help="For stored replies and the report."
-)
-@click.option(
-    "--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION. By default, the task file's correct(), or contains."
-)
+@click.option("--out", default="comparison", show_default=True, metavar="DIR", help="For the replies and the report.")
+@click.option("--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION. By default, TASKS' correct() or contains.")
 @click.option("--group-by", metavar="FIELD", help="The field that related tasks share, if it is not `group`.")
 @click.option("--repeats", type=click.IntRange(min=1), default=1, help="Runs of each task, each with its own seed.")
 @click.option("--workers", type=click.IntRange(min=1), help="Runs at a time.")
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 @click.option("--all-pairs", is_flag=True, help="Compare each with every other, and not only with the baseline.")
-@click.option("--depends-on", multiple=True, hidden=True)  # has no effect, since the tools always run
 @setting_options
 @click.option("--no-correction", is_flag=True, help="Never ask again: no corrections and no redraws.")
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
@@ -63,28 +54,16 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
     addressed = (spec.partition("@http") for spec in specs)
     models = [model_from(options, spec, f"http{address}" if at else None) for spec, at, address in addressed]
     settings = settings_from(options, models)
+    settings.update({name: options[name] for name in ("out", "repeats", "scorer", "group_by", "all_pairs")})
     if options["no_correction"]:
         settings.update(max_corrections=0, redraws=0)
     with _cluster(options["dask"]) as (executor, slots), progress_bar() as progress:
-        comparison = compare(
-            tasks,
-            options["template"],
-            models,
-            tools_from(options),
-            out=options["out"],
-            repeats=options["repeats"],
-            workers=options["workers"] or slots,
-            executor=executor,
-            scorer=options["scorer"],
-            group_by=options["group_by"],
-            all_pairs=options["all_pairs"],
-            progress=progress,
-            **settings,
-        )
+        settings.update(workers=options["workers"] or slots, executor=executor, progress=progress)
+        comparison = compare(tasks, options["template"], models, tools_from(options), **settings)
     if as_json:
         click.echo(json.dumps(comparison.to_dict()))
     else:
-        _show(comparison)
+        show_comparison(comparison)
     for note in comparison.notes:
         click.echo(f"Note: {printable(note)}", err=True)
     if comparison.reused:
@@ -94,7 +73,7 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
 
 @contextmanager
 def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]]:
-    """The executor, and how many runs keep it busy."""
+    """Yield the executor, and how many runs keep it busy."""
     if not address:
         yield None, None
         return
@@ -113,7 +92,7 @@ def _cluster(address: str | None) -> Iterator[tuple[Executor | None, int | None]
 
 @contextmanager
 def progress_bar() -> Iterator[OnProgress]:
-    """A bar on a terminal, and elsewhere a line now and then."""
+    """Yield a function that shows a bar on a terminal, and elsewhere a line now and then."""
     console = Console(stderr=True)
     columns = BarColumn(), MofNCompleteColumn(), "runs,", TimeRemainingColumn(), "left"
     bar = Progress(*columns, console=console, speed_estimate_period=300, transient=True)
@@ -138,23 +117,11 @@ def progress_bar() -> Iterator[OnProgress]:
             bar.stop()
 
 
-def _show(comparison: Comparison) -> None:
+def show_comparison(comparison: Comparison) -> None:
+    """Print the verdict and the tables."""
     ranked = comparison.ranked
     click.secho(printable(comparison.verdict), bold=True)
-    _table(
-        ["", "right", "95% interval", "wrong", "declined", "server failed"],
-        [
-            [
-                s.name,
-                f"{s.solved}/{s.total} {s.rate:4.0%}",
-                f"{s.low:.0%} to {s.high:.0%}",
-                s.wrong,
-                s.declined,
-                s.failed,
-            ]
-            for s in ranked
-        ],
-    )
+    _table(["", "right", "95% interval", "wrong", "declined", "server failed"], map(_outcomes, ranked))
     if bands := sorted({(band.low, band.high) for each in ranked for band in each.by_confidence}):
         cells = [{band.low: f"{band.right}/{band.runs}" for band in each.by_confidence} for each in ranked]
         _table(
@@ -178,6 +145,11 @@ def _show(comparison: Comparison) -> None:
         more = f": {settling(pair.more_needed, pair.unit)}" if pair.more_needed else ""
         click.echo(printable(f"{pair.b} minus {pair.a}: {gap}, {'clear' if pair.clear else 'not clear'}{more}."))
     click.echo(printable(f"Scored by {comparison.record['scorer']}."))
+
+
+def _outcomes(each: Standing) -> list[Any]:
+    right, interval = f"{each.solved}/{each.total} {each.rate:4.0%}", f"{each.low:.0%} to {each.high:.0%}"
+    return [each.name, right, interval, each.wrong, each.declined, each.failed]
 
 
 def _table(headings: list[str], rows: Iterable[list[Any]]) -> None:

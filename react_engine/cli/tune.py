@@ -2,6 +2,7 @@
 
 import json
 import sys
+from functools import partial
 from typing import Any
 
 import click
@@ -22,6 +23,7 @@ from .options import (
 from .terminal import printable
 
 _COUNT = click.IntRange(min=1)
+_PASSED_ON = ("out", "template", "held_out", "scorer", "group_by", "samples", "candidates", "max_examples", "workers")
 
 
 @click.command("tune")
@@ -33,9 +35,7 @@ _COUNT = click.IntRange(min=1)
 @click.option("--teacher-url", help="The teacher's server.")
 @tool_options
 @template_option
-@click.option(
-    "--held-out", metavar="TASKS", help="Tasks to measure the gain on. By default, about a third of 12 or more."
-)
+@click.option("--held-out", metavar="TASKS", help="To measure the gain on. By default, about a third of 12 or more.")
 @click.option("--scorer", help=f"{', '.join(SCORERS)} or FILE.py:FUNCTION, as for compare.")
 @click.option("--group-by", metavar="FIELD", help="The field that related tasks share, if it is not `group`.")
 @click.option("--samples", type=_COUNT, default=8, show_default=True, help="Tries at each task, at most.")
@@ -51,26 +51,9 @@ def command(tasks: str, as_json: bool, **options: Any) -> None:
         raise ValueError("--teacher-url needs --teacher, such as llamacpp:.")
     model = model_from(options, options["model"])
     teacher = other_model(options, options["teacher"], options["teacher_url"]) if options["teacher"] else None
-    passed_on = (
-        "out",
-        "template",
-        "held_out",
-        "scorer",
-        "group_by",
-        "samples",
-        "candidates",
-        "max_examples",
-        "workers",
-    )
-    tuning = tune(
-        tasks,
-        model,
-        tools_from(options),
-        teacher=teacher,
-        progress=lambda message: click.echo(message, err=True),
-        **{name: options[name] for name in passed_on},
-        **settings_from(options, [model]),
-    )
+    settings = settings_from(options, [model]) | {name: options[name] for name in _PASSED_ON}
+    progress = partial(click.echo, err=True)
+    tuning = tune(tasks, model, tools_from(options), teacher=teacher, progress=progress, **settings)
     if as_json:
         click.echo(json.dumps(tuning.to_dict()))
     else:

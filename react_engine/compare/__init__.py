@@ -2,9 +2,10 @@
 
 from .comparing import compare
 from .results import Comparison, ConfidenceBand, Pair, Standing
-from .scoring import SCORERS, Scorer, get_scorer
+from .scorers import SCORERS, Scorer, get_scorer
 from .stats import Difference, holm_factors, paired_difference, rate_interval, wilson_interval
-from .tasks import Task, WantedCall, as_tasks, load_task_file, load_tasks
+from .task_files import as_tasks, load_task_file, load_tasks
+from .tasks import Task, WantedCall
 from .tuning import Tuning, tune
 
 __all__ = [

@@ -1,6 +1,6 @@
 """`compare`: from tasks and templates to a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from os import PathLike
 from pathlib import Path
@@ -11,12 +11,16 @@ from ..models import DEFAULT_MODEL, Model, ModelError, load_models
 from ..models.load import ModelSpec
 from ..prompting import Template, load_template, template_names
 from ..tools import as_tools
+from .judging import Judge
+from .plan import Plan, Variant, every_variant
 from .report import write_exports
 from .results import Comparison
-from .runs import Plan, Progress, Runner, open_store
-from .scoring import Judge, Scorer, get_scorer
+from .runner import Harness, PlanRunner, Progress, Trial
+from .scorers import Scorer
+from .store import open_store
 from .tally import Tally
-from .tasks import Tasks, read_tasks
+from .task_files import Tasks, read_tasks
+from .tasks import Task
 
 AnyPath = str | PathLike[str]
 
@@ -36,17 +40,14 @@ def compare(
     scorer: str | Scorer | None = None,
     group_by: str | None = None,
     progress: Progress | None = None,
-    depends_on: object = None,
-    tools_version: object = None,
     **agent_keywords: Any,
 ) -> Comparison:
-    """Runs each template (by default, each shipped one) on each model and each task. Other keywords go to `Agent`.
+    """Run each template (by default, each shipped one) on each model and each task. Other keywords go to `Agent`.
 
     The first template on the first model is the baseline, and the others are compared with it unless `all_pairs` is
     set. `out` is the folder for the stored replies and the report; with none, nothing is kept. `workers` is how many
-    runs go at once: in threads, or on `executor`. `progress` is called with the runs done and their total. The tools
-    always run, so `depends_on` and `tools_version` have no effect. Raises ValueError for bad input, and `ModelError`
-    if a model can't be reached; the replies given until then are kept.
+    runs go at once: in threads, or on `executor`. `progress` is called with the runs done and their total. Raises
+    ValueError for bad input, and `ModelError` if a model can't be reached; the replies given until then are kept.
     """
     for name, count in (("repeats", repeats), ("workers", workers)):
         if count is not None and count < 1:
@@ -54,34 +55,55 @@ def compare(
     if "fallbacks" in agent_keywords:
         raise ValueError("A comparison takes no fallbacks, since it would score one model's runs as another's.")
     (task_list, own_scorer), tools = read_tasks(tasks, group_by), as_tools(tools)
-    function = get_scorer(scorer or own_scorer)
-    scorer_name = scorer if isinstance(scorer, str) else getattr(function, "__name__", type(function).__name__)
+    judge = Judge(tools, scorer or own_scorer)
+    if isinstance(scorer, str):
+        judge.name = scorer
     if own_scorer and not scorer:
-        scorer_name = f"correct() in {Path(str(tasks)).name}"
+        judge.name = f"correct() in {Path(str(tasks)).name}"
     elif not any(task.answer or task.unanswerable for task in task_list):
-        scorer_name = "the calls made" + f" and {scorer_name}" * bool(scorer)
-    judge = Judge(function, tools)
-    for task in task_list:
-        judge.check(task)
+        judge.name = "the calls made" + f" and {judge.name}" * bool(scorer)
+    judge.check(task_list)
     model_list = _models(model if models is None else models)
     for each in model_list:
         Agent(each, tools, **agent_keywords)  # reports a bad keyword before any run
-    template_list = _templates(templates, model_list)
+    return compare_variants(
+        every_variant(model_list, _templates(templates, model_list)),
+        task_list,
+        Harness(tools, judge, agent_keywords, workers),
+        folder=None if out is None else Path(out),
+        all_pairs=all_pairs,
+        repeats=repeats,
+        executor=executor,
+        progress=progress or (lambda done, total: None),
+    )
 
-    folder = None if out is None else Path(out)
+
+def compare_variants(
+    variants: Sequence[Variant],
+    tasks: Sequence[Task],
+    harness: Harness,
+    *,
+    folder: Path | None = None,
+    all_pairs: bool = False,
+    repeats: int = 1,
+    executor: Executor | None = None,
+    progress: Progress = lambda done, total: None,
+    on_trial: Callable[[str, Trial], object] = lambda variant, trial: None,
+) -> Comparison:
+    """Run each variant on tasks that were checked already, as `compare` does. `on_trial` gets each finished run."""
     with open_store(folder) as store:
-        plan = Plan(model_list, template_list, tools, task_list, repeats, agent_keywords)
-        runner = Runner(plan, store, judge, progress)
-        runner.run(workers, executor)
+        plan = Plan(variants, tasks, repeats, {**harness.keywords, "tools": harness.tools})
+        runner = PlanRunner(plan, store, harness.judge, progress, on_trial)
+        runner.run(harness.workers, executor)
         tally = Tally(plan, store, all_pairs)
         if not any(standing.total for standing in tally.standings):
             raise ModelError(f"Every run failed: {tally.failure}")
         comparison = Comparison(
             tally.standings,
             tally.pairs,
-            baseline=None if all_pairs else plan.candidates[0].name,
+            baseline=None if all_pairs else variants[0].name,
             notes=tally.notes(),
-            record={**plan.record, "scorer": scorer_name},
+            record={**plan.record, "scorer": harness.judge.name},
             reused=runner.reused,
             report=folder / "report.html" if folder else None,
         )
@@ -96,17 +118,14 @@ def _templates(given: Any, models: list[Model]) -> list[Template]:
     for number, template in enumerate(templates):
         if any((other.path, other.digest) == (template.path, template.digest) for other in templates[:number]):
             raise ValueError(f"The template {template.name} is given twice. To compare it with itself, copy its file.")
-        if unfit := [
-            model.name for model in models if template.dialect == "native" and not model.abilities().own_tools
-        ]:
-            raise ValueError(
-                f"{unfit[0]} has no tool format of its own that we can see, so it can't use {template.name}."
-            )
+        for model in models:
+            if template.dialect == "native" and not model.abilities().own_tools:
+                raise ValueError(f"{model.name} has no tool format of its own that we can see for {template.name}.")
     return templates
 
 
 def _shipped_templates(models: list[Model]) -> list[str]:
-    """Those that all the models can use, and first the one that an agent would take by default."""
+    """List the templates that all the models can use, and first the one that an agent would take by default."""
     abilities = [model.abilities() for model in models]
     usable = [name for name in template_names() if name != "native" or all(each.own_tools for each in abilities)]
     first = next(name for name in map(default_template, abilities) if name in usable)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .stats import Difference
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # of summary.json
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,6 @@ class Standing:
     by_confidence: tuple[ConfidenceBand, ...]  # those that hold any runs
 
     @property
-    def unanswered(self) -> int:
-        return self.declined
-
-    @property
     def rate(self) -> float:
         return self.solved / self.total if self.total else 0.0
 
@@ -60,7 +56,7 @@ class Standing:
         }
 
     def to_dict(self) -> dict[str, Any]:
-        derived = {"unanswered": self.unanswered, "rate": self.rate, "per_solved": self.per_solved}
+        derived = {"rate": self.rate, "per_solved": self.per_solved}
         return {**asdict(self), "by_confidence": list(map(asdict, self.by_confidence)), **derived}
 
 
@@ -156,7 +152,7 @@ def settling(more: int, unit: str) -> str:
 
 
 def points(share: float) -> str:
-    """In percentage points, with its sign. What is not 0 is never rounded to it."""
+    """Write a share in percentage points, with its sign. What is not 0 is never rounded to it."""
     value = share * 100
     return f"{value:+.0f}" if abs(value) >= 0.95 else f"{value:+.1g}" if abs(value) > 1e-4 else "0"
 
@@ -168,7 +164,7 @@ def figure(value: float | None) -> str:
 
 
 def p_text(p: float) -> str:
-    """Never rounded up to the 0.05 that it is below."""
+    """Write a p-value, never rounded up to the 0.05 that it is below."""
     return "< 0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
 
 

@@ -31,7 +31,7 @@ class Difference:
 
 
 def wilson_interval(solved: int, total: int) -> tuple[float, float]:
-    """The 95% interval for a share of independent tasks."""
+    """Return the 95% interval for a share of independent tasks."""
     if not 0 <= solved <= total:
         raise ValueError(f"solved must be from 0 to {total}, not {solved}")
     if not total:
@@ -43,7 +43,7 @@ def wilson_interval(solved: int, total: int) -> tuple[float, float]:
 
 
 def rate_interval(solved: Sequence[bool], groups: Sequence[Hashable] | None = None) -> tuple[float, float]:
-    """The 95% interval for the share solved. With one run in each group, it is Wilson's."""
+    """Return the 95% interval for the share solved. With one run in each group, it is Wilson's."""
     if not len(solved):
         return 0.0, 1.0
     clusters = _clusters((1 if each else -1 for each in solved), groups)
@@ -54,7 +54,7 @@ def rate_interval(solved: Sequence[bool], groups: Sequence[Hashable] | None = No
 def paired_difference(
     a: Sequence[bool], b: Sequence[bool], groups: Sequence[Hashable] | None = None, *, pairs: float = 1
 ) -> Difference:
-    """Compares outcomes on the same runs. A group of None stands alone. The p-value is multiplied by `pairs`.
+    """Compare outcomes on the same runs. A group of None stands alone. The p-value is multiplied by `pairs`.
 
     With one run in each group, the test is McNemar's exact one, and the interval is Tango's, corrected for continuity.
     """
@@ -80,7 +80,7 @@ def paired_difference(
 
 
 def holm_factors(p_values: Sequence[float]) -> list[float]:
-    """What Holm's correction multiplies each p-value by: their number for the lowest, one less for the next..."""
+    """Return what Holm's correction multiplies each p-value by: their number for the lowest, one less for the next."""
     factors, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         p, left = p_values[index], len(p_values) - rank
@@ -90,7 +90,7 @@ def holm_factors(p_values: Sequence[float]) -> list[float]:
 
 
 def clusters_needed(pairs: float) -> int:
-    """With fewer, even a win in every cluster is no clear difference."""
+    """Return the fewest clusters with which a win in every one is a clear difference."""
     return math.floor(math.log2(2 * pairs / ALPHA)) + 1
 
 
@@ -113,7 +113,7 @@ def _clusters(values: Iterable[int], groups: Sequence[Hashable] | None) -> _Clus
 
 
 def _more_needed(clusters: _Clusters, pairs: float) -> int:
-    """Connor's sample size for a paired test, were the gaps to go on as in the sample, less the clusters at hand."""
+    """Return Connor's sample size, were the gaps to go on as in the sample, less the clusters at hand."""
     count = clusters.total()
     mean = abs(sum(total * times for (total, _), times in clusters.items())) / count
     square = sum(total**2 * times for (total, _), times in clusters.items()) / count
@@ -129,7 +129,7 @@ def _mirrored(clusters: _Clusters) -> _Clusters:
 
 
 def _sign_flip_test(clusters: _Clusters) -> float:
-    """The chance of a gap this wide, if each cluster's gap were as likely to go the other way."""
+    """Return the chance of a gap this wide, if each cluster's gap were as likely to go the other way."""
     gaps: Counter[int] = Counter()
     for (total, _), count in clusters.items():
         if total:
@@ -166,7 +166,7 @@ class _Sample:
         return self._low(z, correction), -_Sample(_mirrored(self.clusters))._low(z, correction)
 
     def error_if(self, mean: float) -> float:
-        """The standard error, were the true mean this one, below the sample's. `tilt` is Owen's multiplier."""
+        """Return the standard error, were the true mean this one, below the sample's. `tilt` is Owen's multiplier."""
 
         def too_high(tilt: float) -> bool:
             return sum(weight * (value - mean) / (1 + tilt * (value - mean)) for value, weight in self.values) > 0
@@ -182,7 +182,7 @@ class _Sample:
 
 
 def _last(holds: Callable[[float], bool], low: float, high: float) -> float:
-    """Where, between the two, `holds` stops being true."""
+    """Find by bisection where `holds` stops being true."""
     for _ in range(32):
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)

@@ -1,14 +1,17 @@
 """Adds up the stored runs."""
 
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import combinations, product
 
+from .judging import Mark
+from .plan import Job, Plan
 from .results import ConfidenceBand, Pair, Standing
-from .runs import STEP_FORMS, Job, Plan, Store
-from .scoring import Mark
+from .runs import STEP_FORMS
 from .stats import clusters_needed, holm_factors, paired_difference, rate_interval
+from .store import Store
 
 _BANDS = 5
+_SUMMED = ("tool_calls", "prompt_tokens", "completion_tokens", "seconds", "cost", "redraws", "estimated")
 
 
 class Tally:
@@ -19,18 +22,19 @@ class Tally:
         self.failure = ""  # the last that the server gave
         self._clusters = [cluster for cluster in plan.clusters for _ in range(plan.repeats)]
         self._unit = "group" if len(set(plan.clusters)) < len(plan.tasks) else "task"
-        self._marks = [bytearray() for _ in plan.candidates]
+        self._marks = [bytearray() for _ in plan.variants]
         self._stray_tools: Counter[str] = Counter()
-        self.standings = tuple(map(self._standing, range(len(plan.candidates))))
-        couples = [(a, b) for a, b in combinations(range(len(plan.candidates)), 2) if all_pairs or a == 0]
+        self.standings = tuple(map(self._standing, range(len(plan.variants))))
+        couples = [(a, b) for a, b in combinations(range(len(plan.variants)), 2) if all_pairs or a == 0]
         factors = holm_factors([self._pair(a, b, 1).p_uncorrected for a, b in couples])
         self.pairs = tuple(self._pair(a, b, factor) for (a, b), factor in zip(couples, factors, strict=True))
 
-    def marks(self, candidate: int, task: int) -> bytearray:
-        """One for each repeat."""
-        return self._marks[candidate][task * self.plan.repeats : (task + 1) * self.plan.repeats]
+    def marks(self, variant: int, task: int) -> bytearray:
+        """Return a variant's marks on a task, one for each repeat."""
+        return self._marks[variant][task * self.plan.repeats : (task + 1) * self.plan.repeats]
 
     def notes(self) -> tuple[str, ...]:
+        """List what a reader should know before trusting the verdict."""
         plan, notes = self.plan, []
         if failed := sum(standing.failed for standing in self.standings):
             notes.append(
@@ -54,39 +58,32 @@ class Tally:
         return tuple(notes)
 
     def _standing(self, number: int) -> Standing:
-        plan, marks = self.plan, self._marks[number]
+        plan, marks, variant = self.plan, self._marks[number], self.plan.variants[number]
         forms, errors, statuses = Counter(dict.fromkeys(STEP_FORMS, 0)), Counter[str](), Counter[str]()
-        spent = dict.fromkeys(("steps", "tokens", "seconds", "cost"), 0.0) | {"steps": 0, "tokens": 0}
+        totals = Counter[str]()
         bands: defaultdict[int, list[tuple[float, bool]]] = defaultdict(list)
-        redraws, estimated, priced = 0, False, True
-        for position, task in enumerate(plan.tasks):
-            for repeat in range(plan.repeats):
-                run = self.store.get(plan.key(Job(number, position, repeat)))
-                marks.append(run.mark)
-                if run.mark == Mark.FAILED:
-                    self.failure = run.failure
-                    continue
-                forms.update(run.forms)
-                errors.update(run.errors)
-                statuses[run.status] += 1
-                spent["steps"] += run.tool_calls
-                spent["tokens"] += run.prompt_tokens + run.completion_tokens
-                spent["seconds"] += run.seconds
-                spent["cost"] += run.cost or 0
-                redraws += run.redraws
-                estimated |= run.estimated
-                priced &= run.cost is not None
-                if run.confidence is not None:
-                    bands[min(int(run.confidence * _BANDS), _BANDS - 1)].append((run.confidence, run.sound))
-                if run.stray_tool and not task.tools:
-                    self._stray_tools[run.stray_tool] += 1
+        for task, repeat in product(range(len(plan.tasks)), range(plan.repeats)):
+            run = self.store.get(plan.key(Job(number, task, repeat)))
+            marks.append(run.mark)
+            if run.mark == Mark.FAILED:
+                self.failure = run.failure
+                continue
+            forms.update(run.forms)
+            errors.update(run.errors)
+            statuses[run.status] += 1
+            totals.update({name: getattr(run, name) or 0 for name in _SUMMED}, unpriced=run.cost is None)
+            if run.confidence is not None:
+                bands[min(int(run.confidence * _BANDS), _BANDS - 1)].append((run.confidence, run.sound))
+            if run.stray_tool and not plan.tasks[task].tools:
+                self._stray_tools[run.stray_tool] += 1
         scored = [n for n, mark in enumerate(marks) if mark != Mark.FAILED]
         low, high = rate_interval([marks[n] == Mark.SOLVED for n in scored], [self._clusters[n] for n in scored])
-        candidate = plan.candidates[number]
+        tokens = totals["prompt_tokens"] + totals["completion_tokens"]
+        cost = None if totals["unpriced"] else totals["cost"]
         return Standing(
-            candidate.name,
-            candidate.template,
-            candidate.model,
+            variant.name,
+            plan.template_names[variant.template],
+            plan.model_names[id(variant.model)],
             solved=marks.count(Mark.SOLVED),
             total=len(scored),
             wrong=marks.count(Mark.WRONG),
@@ -95,11 +92,11 @@ class Tally:
             low=low,
             high=high,
             steps=dict(forms),
-            redraws=redraws,
+            redraws=totals["redraws"],
             errors=dict(errors.most_common()),
             statuses=dict(statuses.most_common()),
-            spent={**spent, "cost": spent["cost"] if priced else None},
-            tokens_estimated=estimated,
+            spent={"steps": totals["tool_calls"], "tokens": tokens, "seconds": totals["seconds"], "cost": cost},
+            tokens_estimated=bool(totals["estimated"]),
             by_confidence=tuple(_band(*band) for band in sorted(bands.items())),
         )
 
@@ -109,7 +106,7 @@ class Tally:
         a, b = ([marks[run] == Mark.SOLVED for run in shared] for marks in sides)
         difference = vars(paired_difference(a, b, [self._clusters[run] for run in shared], pairs=factor))
         both = sum(map(min, a, b))
-        names = self.plan.candidates[first].name, self.plan.candidates[second].name
+        names = self.plan.variants[first].name, self.plan.variants[second].name
         return Pair(**difference, a=names[0], b=names[1], only_a=sum(a) - both, only_b=sum(b) - both, unit=self._unit)
 
 

@@ -106,7 +106,7 @@ def test_files_with_one_stem_stay_apart(tmp_path):
         ({"templates": ["classic", "native"]}, "recording has no tool format of its own"),
         ({"repeats": 0}, "repeats must be 1 or more"),
         ({"fallbacks": [needs_a_hint]}, "no fallbacks"),
-        ({"scorer": "number"}, "task #1.*not one number"),
+        ({"scorer": "number"}, "task 1: .*not one number"),
         ({"max_steps": 0}, "max_steps must be above 0"),
     ],
 )
@@ -135,7 +135,7 @@ def test_steps_are_counted_by_how_they_were_read(templates):
 def test_a_right_guess_at_a_limit_is_not_solved(templates):
     replies = iter([" So.\nAction: echo\nAction Input: item0", " 0"])
     (found,) = compare(numbered_tasks(1), templates[0], lambda _: next(replies), [echo], max_steps=1).templates
-    assert (found.solved, found.wrong, found.unanswered, sum(found.steps.values())) == (0, 0, 1, 1)
+    assert (found.solved, found.wrong, found.declined, sum(found.steps.values())) == (0, 0, 1, 1)
 
 
 def test_each_repeat_has_its_own_seed_on_every_template(templates):
@@ -171,12 +171,12 @@ def test_a_lasting_failure_is_shown_apart_and_tried_next_time(templates, tmp_pat
             raise ModelError("HTTP 500")
         return needs_a_hint(prompt)
 
-    found = compare(numbered_tasks(4), templates, model, out=tmp_path)
+    found = compare(numbered_tasks(4), templates, Recording(model), out=tmp_path)
     hinted = found.templates[1]
     assert (hinted.solved, hinted.total, hinted.wrong, hinted.failed, found.pairs[0].clusters) == (3, 3, 0, 1, 3)
     assert "HTTP 500" in found.notes[0]
     broken.clear()
-    again = compare(numbered_tasks(4), templates, model, out=tmp_path)
+    again = compare(numbered_tasks(4), templates, Recording(model), out=tmp_path)
     assert (again.reused, again.templates[1].solved) == (7, 4)
 
 

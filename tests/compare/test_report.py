@@ -77,7 +77,7 @@ def test_transcripts_open_side_by_side_as_text(page):
 
 
 def test_transcripts_past_the_budget_are_left_out_openly(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("react_engine.compare.report.page.TRANSCRIPT_BUDGET", 1)
+    monkeypatch.setattr("react_engine.compare.report.TRANSCRIPT_BUDGET", 1)
     page.goto(compare(numbered_tasks(51), two_templates(tmp_path)[1], needs_a_hint, out=tmp_path).report.as_uri())
     page.fill("#search", "item50")
     page.click("#grid tbody tr")

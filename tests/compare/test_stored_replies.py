@@ -4,16 +4,18 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 
 import pytest
 from compare_helpers import Recording, needs_a_hint, numbered_tasks, two_templates
 
 from react_engine.compare import compare
-from react_engine.compare.runs.replies import Replaying
+from react_engine.compare.replies import ReplayingModel
+from react_engine.compare.store import open_store
 from react_engine.models import Chunk, DeadlinePassed, Model, Request, Retry, Token
 from react_engine.prompting import Prompt, Turn
+
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 @pytest.fixture
@@ -66,7 +68,7 @@ def test_only_new_requests_reach_the_model(templates, tmp_path):
         return len(model.requests)
 
     assert (new_calls(), new_calls(temperature=0), new_calls(prices={"recording": (1, 1)})) == (6, 0, 0)
-    assert new_calls(max_steps=3, depends_on=["data"], tools_version="2") == 0
+    assert new_calls(max_steps=3) == 0
     assert new_calls([{"question": "Say item0.", "answer": 5}]) == 0
     assert new_calls(numbered_tasks(4)[::-1]) == 2
     assert [new_calls(**change) for change in ({"repeats": 2}, {"seed": 1}, {"name": "other"})] == [6, 6, 6]
@@ -76,27 +78,21 @@ def test_only_new_requests_reach_the_model(templates, tmp_path):
     assert new_calls() == 3
 
 
-class Saying:
-    def __init__(self, answer):
-        self.answer, self.calls = answer, 0
+@pytest.mark.parametrize("as_class", [False, True])
+def test_a_model_that_could_change_unnoticed_is_always_asked(templates, tmp_path, as_class):
+    settings = {"answer": 0}
 
-    def __call__(self, prompt):
-        self.calls += 1
-        return f" So.\nFinal Answer: {self.answer}"
+    def say(prompt):
+        return f" So.\nFinal Answer: {settings['answer']}"
 
+    class Nameless(Recording):
+        identity = Model.identity
 
-@pytest.mark.parametrize(
-    "saying",
-    [
-        Saying,
-        lambda answer: lambda prompt: f" So.\nFinal Answer: {answer}",
-        lambda answer: partial(lambda prompt, said: f" So.\nFinal Answer: {said}", said=answer),
-    ],
-)
-def test_functions_that_differ_in_a_constant_are_different_models(templates, tmp_path, saying):
-    first = saying("0")
-    found = [compare(numbered_tasks(1), templates[0], model, out=tmp_path) for model in (first, saying("1"), first)]
-    assert [(each.templates[0].solved, each.reused) for each in found] == [(1, 0), (0, 0), (1, 1)]
+    model = Nameless(say) if as_class else say
+    first = compare(numbered_tasks(1), templates[0], model, out=tmp_path)
+    settings["answer"] = 1
+    second = compare(numbered_tasks(1), templates[0], model, out=tmp_path)
+    assert [(each.templates[0].solved, each.reused) for each in (first, second)] == [(1, 0), (0, 0)]
 
 
 def test_a_run_that_ran_out_of_time_does_so_again(templates, tmp_path):
@@ -122,40 +118,57 @@ def test_a_reply_is_replayed_with_its_tokens_and_never_passed_off_as_whole():
             yield from [Chunk("void"), Retry("busy"), *chunks]
 
     request = Request(Prompt("", (Turn("user", "Hi"),)), 9)
-    first = Replaying(Flaky(), {}, None)
+    first = ReplayingModel(Flaky(), {}, None)
     with closing(first.stream(request)) as pieces:
         assert [next(pieces) for _ in range(3)][-1] == chunks[0]
-    second = Replaying(Flaky(), first.recorded, None)
+    second = ReplayingModel(Flaky(), first.recorded, None)
     replayed, retry, *_ = second.stream(request)
     assert replayed == chunks[0] and isinstance(retry, Retry) and second.calls == 1
-    third = Replaying(Flaky(), second.recorded, None)
+    third = ReplayingModel(Flaky(), second.recorded, None)
     assert list(third.stream(request)) == chunks and third.calls == 0
 
 
 def test_a_new_scorer_needs_no_model_call(templates, tmp_path):
-    compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path)
+    compare(numbered_tasks(4), templates, Recording(), out=tmp_path)
     with pytest.raises(ValueError, match="True or False"):
-        compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=lambda reply, answer: 0.2)
-    found = compare(numbered_tasks(4), templates, needs_a_hint, out=tmp_path, scorer=str.endswith)
+        compare(numbered_tasks(4), templates, Recording(), out=tmp_path, scorer=lambda reply, answer: 0.2)
+    found = compare(numbered_tasks(4), templates, Recording(), out=tmp_path, scorer=str.endswith)
     assert (found.reused, found.templates[0].solved, found.record["scorer"]) == (8, 4, "endswith")
 
 
-def rows(folder):
+def rows(folder, table="runs"):
     with closing(sqlite3.connect(folder / "runs.sqlite")) as database:
-        return set(database.execute("SELECT * FROM runs"))
+        return set(database.execute(f"SELECT * FROM {table}"))
 
 
 def test_a_folder_of_the_first_release_opens_and_loses_nothing(templates, tmp_path):
-    released = Path(__file__).parents[1] / "released" / "comparison"
+    released = RELEASED / "comparison"
     folder = Path(shutil.copytree(released, tmp_path / "old"))
     before = rows(folder)
-    found = [compare(numbered_tasks(4), templates, needs_a_hint, out=folder) for _ in range(2)]
+    found = [compare(numbered_tasks(4), templates, Recording(), out=folder) for _ in range(2)]
     assert len(before) == 8 and before < rows(folder) and found[1].reused == 8
     for name in ("report.html", "runs.csv", "summary.json"):
         assert (folder / name.replace(".", ".v1.")).read_bytes() == (released / name).read_bytes()
-    old, new = json.loads((released / "summary.json").read_text()), found[0].to_dict()
+    assert_same_figures(released, found[0])
+
+
+def test_a_folder_of_format_2_opens_and_loses_nothing(templates, tmp_path):
+    folder = Path(shutil.copytree(RELEASED / "comparison_v2", tmp_path / "old"))
+    runs, replies = rows(folder), rows(folder, "replies")
+    assert len(runs) == len(replies) == 8
+    with open_store(folder) as store:
+        for *key, _, stored in runs:
+            assert vars(store.get(key)).items() >= json.loads(stored).items()
+        assert all(store.replies(key)[request] == reply for key, request, reply in replies)
+    found = compare(numbered_tasks(4), templates, Recording(), out=folder)
+    assert replies <= rows(folder, "replies") and len(rows(folder)) == 8
+    assert_same_figures(RELEASED / "comparison_v2", found)
+
+
+def assert_same_figures(released, found):
+    old, new = json.loads((released / "summary.json").read_text()), found.to_dict()
     for key in ("templates", "pairs"):
-        assert old[key][0].keys() <= new[key][0].keys()
+        assert old[key][0].keys() - {"unanswered"} <= new[key][0].keys()
     assert [each["solved"] for each in old["templates"]] == [each["solved"] for each in new["templates"]]
 
 

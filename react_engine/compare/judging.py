@@ -6,11 +6,11 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from ...agent import Result
-from ...tools import Tool
-from ..tasks import Task
+from ..agent import Result
+from ..tools import Tool
 from .calls import check_wanted, compare_calls, made_calls
-from .scorers import SCORERS, Scorer, admits_failure, contains
+from .scorers import SCORERS, Scorer, admits_failure, contains, get_scorer
+from .tasks import Task
 
 
 class Mark(IntEnum):
@@ -28,23 +28,30 @@ class Judgement(NamedTuple):
 
 
 class Judge:
-    def __init__(self, scorer: Scorer, tools: Sequence[Tool]) -> None:
-        self._scorer, self._shared_tools = scorer, tools
+    """Call it with a task and a run's `Result` for a `Judgement`. `scorer` is anything that `get_scorer` takes."""
+
+    def __init__(self, tools: Sequence[Tool], scorer: str | Scorer | None = None) -> None:
+        self._scorer, self._shared_tools = get_scorer(scorer), tools
+        self.name = getattr(self._scorer, "__name__", type(self._scorer).__name__)  # for the report
         self._extras: set[str] = set()
         with suppress(ValueError):  # a function written in C may have no signature
-            self._extras = set(list(inspect.signature(scorer).parameters)[2:]) & {"result", "task"}
+            self._extras = set(list(inspect.signature(self._scorer).parameters)[2:]) & {"result", "task"}
 
-    def tools(self, task: Task) -> Mapping[str, Tool]:
+    def _tools(self, task: Task) -> Mapping[str, Tool]:
         return {tool.name: tool for tool in task.tools or self._shared_tools}
 
-    def check(self, task: Task) -> None:
-        """Raises ValueError, before any run, for a task that can't be scored."""
-        check_wanted(task, self.tools(task))
-        if self._scorer in SCORERS.values():
-            self._score("", task, None)
+    def check(self, tasks: Sequence[Task]) -> None:
+        """Raise ValueError, with its file and line, for the first task that can't be scored."""
+        for task in tasks:
+            try:
+                check_wanted(task, self._tools(task))
+                if self._scorer in SCORERS.values():
+                    says_answer("", task, self._scorer)
+            except ValueError as error:
+                raise ValueError(f"{task.place or task.id}: {error}") from None
 
     def __call__(self, task: Task, result: Result) -> Judgement:
-        missing, stray = compare_calls(task, result, self.tools(task))
+        missing, stray = compare_calls(task, result, self._tools(task))
         reason = " ".join([*(f"Called {call}, unasked." for call in stray), *(f"Missed {call}." for call in missing)])
         if stray:
             return Judgement(Mark.WRONG, False, reason, stray[0].tool.name)
@@ -65,14 +72,14 @@ class Judge:
         return self._score(result.answer or "", task, result)
 
     def _repeats_a_failed_order(self, task: Task, result: Result) -> bool:
-        """The answer stands in the question and in a changing call that failed, and no call that worked shows it."""
+        """Whether the answer stands in the question and in a changing call that failed, and in no call that worked."""
         if all(step.ok for step in result.steps) or not says_answer(task.question, task):
             return False
-        failed = [call for call in made_calls(result, self.tools(task)) if call.tool.side_effects and not call.ok]
+        failed = [call for call in made_calls(result, self._tools(task)) if call.tool.side_effects and not call.ok]
         worked = (f"{step.input} {step.observation}" for step in result.steps if step.ok)
         return any(says_answer(str(call), task) for call in failed) and not says_answer(" ".join(worked), task)
 
-    def _score(self, reply: str, task: Task, result: Result | None) -> bool:
+    def _score(self, reply: str, task: Task, result: Result) -> bool:
         extras: dict[str, Any] = {"result": result, "task": task}
         answer = list(task.answer) if isinstance(task.answer, tuple) else task.answer
         try:
@@ -87,7 +94,7 @@ class Judge:
 
 
 def says_answer(text: str, task: Task, scorer: Scorer = contains) -> bool:
-    """Of an answer in parts, the text must give each, in one of the forms that `|` separates."""
+    """Whether the text gives the task's answer, or each of its parts in one of the forms that `|` separates."""
     if isinstance(task.answer, str):
         return scorer(text, task.answer)
     return all(any(scorer(text, form) for form in part.split("|")) for part in task.parts)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...agent import Result
-from ...tools import ArgumentError, Tool
-from ..tasks import OneOf, Task, WantedCall
+from ..agent import Result
+from ..tools import ArgumentError, Tool
+from .tasks import OneOf, Task, WantedCall
 
 _IGNORED_BY_BFCL = re.compile(r"[ ,./_*^-]")
 
@@ -21,26 +21,18 @@ class MadeCall(NamedTuple):
 
 
 def check_wanted(task: Task, tools: Mapping[str, Tool]) -> None:
-    """Raises ValueError for a wanted call that no run could make."""
+    """Raise ValueError for a wanted call that no run could make."""
     for call in task.calls or ():
-        if call.tool not in tools:
-            raise ValueError(
-                f"Task {task.id} wants a call to {call.tool!r}; the tools are: {', '.join(tools) or 'none'}."
-            )
-        names = tools[call.tool].parameters["properties"]
-        unknown = [
-            name
-            for name, value in _arguments(call, tools[call.tool]).items()
-            if name not in names and not isinstance(value, OneOf)
-        ]
-        if unknown and not tools[call.tool].parameters.get("additionalProperties"):
-            raise ValueError(
-                f"Task {task.id} wants {call}, but that tool's arguments are: {', '.join(names) or 'none'}."
-            )
+        if not (tool := tools.get(call.tool)):
+            raise ValueError(f"the task wants a call to {call.tool!r}; the tools are: {', '.join(tools) or 'none'}.")
+        names = tool.parameters["properties"]
+        given = {name for name, value in _arguments(call, tool).items() if not isinstance(value, OneOf)}
+        if given - names.keys() and not tool.parameters.get("additionalProperties"):
+            raise ValueError(f"the task wants {call}, but that tool's arguments are: {', '.join(names) or 'none'}.")
 
 
 def compare_calls(task: Task, result: Result, tools: Mapping[str, Tool]) -> tuple[list[WantedCall], list[MadeCall]]:
-    """The wanted calls that the run didn't make, and the other calls that it made or tried which may change things."""
+    """Return the wanted calls that the run didn't make, and the others that it tried which may change things."""
     if task.calls is None:
         return [], []
     wanted, made = task.calls, made_calls(result, tools)
@@ -58,7 +50,7 @@ def compare_calls(task: Task, result: Result, tools: Mapping[str, Tool]) -> tupl
         return False
 
     def is_failed_try(n: int) -> bool:
-        """A wanted call that failed, or one to a wanted tool that never ran, is no other call."""
+        """Whether this is a wanted call that failed, or a call to a wanted tool that never ran."""
         if made[n].arguments is None:
             return any(each.tool == made[n].tool.name for each in wanted)
         return not made[n].ok and any(n in numbers for numbers in fits)
@@ -68,7 +60,7 @@ def compare_calls(task: Task, result: Result, tools: Mapping[str, Tool]) -> tupl
 
 
 def made_calls(result: Result, tools: Mapping[str, Tool]) -> list[MadeCall]:
-    """Those that ran, failed or were refused. A call to a tool with no function counts once it is handed over."""
+    """List the calls that ran, failed or were refused. One to a tool with no function counts once handed over."""
     steps = (step for step in result.steps if step.kind not in ("repeat", "doubted") and tools[step.tool].function)
     calls = [(step.tool, step.input, step.ok) for step in steps]
     if result.pending:
@@ -106,7 +98,7 @@ def _has(given: dict[str, Any], name: str, wanted: Any, loose: bool) -> bool:
 
 
 def _same(given: Any, wanted: Any, loose: bool) -> bool:
-    """Text is compared without letter case and, if `loose`, without the spaces and punctuation that BFCL ignores."""
+    """Compare two values, ignoring letter case and, if `loose`, the spaces and punctuation that BFCL ignores."""
     if isinstance(wanted, dict):
         if not isinstance(given, dict) or (loose and given.keys() - wanted.keys()):
             return False

@@ -10,13 +10,13 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from ...models import Abilities, Chunk, DeadlinePassed, Model, Request, Retry, Token
-from ...prompting import Prompt
+from ..models import Abilities, Chunk, DeadlinePassed, Model, Request, Retry, Token
+from ..prompting import Prompt
 
 _EMPTY = vars(Chunk())
 
 
-class Replaying(Model):
+class ReplayingModel(Model):
     """Serves one run. `stored` and `recorded` map the hash of a request to its reply, as JSON."""
 
     def __init__(self, model: Model, stored: Mapping[str, str], stopping: threading.Event) -> None:
@@ -53,11 +53,11 @@ class Replaying(Model):
         yield from self._record(key, replace(request, cancelled=request.cancelled or self._stopping))
 
     def forget_late(self) -> None:
-        """Drops a reply that the deadline cut, so that it is asked for again next time."""
+        """Drop a reply that the deadline cut, so that it is asked for again next time."""
         self.recorded = {key: reply for key, reply in self.recorded.items() if json.loads(reply)["end"] != "late"}
 
     def _key(self, request: Request) -> str:
-        """A request that a run repeats is a new draw, so each time has a key of its own."""
+        """Hash a request. One that a run repeats is a new sample, so each time has a key of its own."""
         sampling = request.sampling
         sampling = replace(sampling, temperature=float(sampling.temperature), top_p=float(sampling.top_p))
         fields = {**vars(request), "sampling": sampling, "deadline": None, "cancelled": None}

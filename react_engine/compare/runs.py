@@ -1,4 +1,4 @@
-"""One run, and the summary of it that is stored."""
+"""Makes one run, and the record of it that is stored."""
 
 import threading
 from collections import Counter
@@ -7,12 +7,12 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ...agent import Agent, Completed, Correction, End, Event, Notice, Observed, Prompted, Result, Settings
-from ...models import ModelError
-from ...parser import FormatError
-from ..scoring import Mark
-from ..tasks import Task
-from .replies import Replaying
+from ..agent import Agent, Completed, Correction, End, Event, Notice, Observed, Prompted, Result, Settings
+from ..models import ModelError
+from ..parser import FormatError
+from .judging import Mark
+from .replies import ReplayingModel
+from .tasks import Task
 
 SERVER_FAILURE = "server_failure"
 STEP_FORMS = ("well_formed", "repaired", "corrected", "unreadable")
@@ -21,7 +21,9 @@ Line = tuple[str, str, str]  # of a transcript: its kind, its text, and a remark
 
 
 @dataclass(frozen=True)
-class Attempt:
+class RunRecord:
+    """What is stored of a run, as JSON under these names."""
+
     status: str  # the run's, or SERVER_FAILURE
     reply: str | None = None
     failure: str = ""
@@ -44,39 +46,40 @@ class Attempt:
     stray_tool: str = ""
 
 
-class Ran(NamedTuple):
-    attempt: Attempt  # not yet judged
+class Run(NamedTuple):
+    record: RunRecord  # not yet judged
     result: Result | None  # None if the server failed
     replies: dict[str, str]  # the new ones
     model_calls: int
 
 
-def attempt(task: Task, keywords: Mapping[str, Any], stored: Mapping[str, str], stopping: threading.Event) -> Ran:
-    """Runs the task with an agent made from `keywords`. Once `stopping` is set, no tool starts."""
-    model, seed = Replaying(keywords["model"], stored, stopping), keywords.get("seed")
+def run_task(task: Task, keywords: Mapping[str, Any], stored: Mapping[str, str], stopping: threading.Event) -> Run:
+    """Run the task with an agent made from `keywords`. Once `stopping` is set, no tool starts."""
+    model, seed = ReplayingModel(keywords["model"], stored, stopping), keywords.get("seed")
     instructions = "\n".join(filter(None, (keywords.get("instructions"), task.instructions)))
     agent = Agent(
         **{**keywords, "model": model, "tools": task.tools or keywords["tools"], "instructions": instructions}
     )
-    notes = _Notes(keywords.get("max_observation_chars", Settings.max_observation_chars))
+    recorder = _Recorder(keywords.get("max_observation_chars", Settings.max_observation_chars))
     failure = "The run was stopped."
     try:
         with closing(agent.stream(task.question, cancelled=stopping.is_set)) as events:
             for event in events:
-                notes.take(event)
+                recorder.take(event)
                 if isinstance(event, End):
                     result, stalled = event.result, model.silent and event.result.status == "step_timeout"
-                    if stalled or (notes.retried and result.status in ("step_timeout", "run_timeout")):
+                    if stalled or (recorder.retried and result.status in ("step_timeout", "run_timeout")):
                         model.forget_late()
                         raise ModelError("The time ran out while the server was silent or failing.")
-                    return Ran(notes.attempt(result, seed, model.seconds_saved), result, model.recorded, model.calls)
+                    record = recorder.record(result, seed, model.seconds_saved)
+                    return Run(record, result, model.recorded, model.calls)
     except ModelError as error:
         failure = str(error)
-    failed = Attempt(SERVER_FAILURE, failure=failure, seed=seed, transcript=notes.lines)
-    return Ran(failed, None, model.recorded, model.calls)
+    failed = RunRecord(SERVER_FAILURE, failure=failure, seed=seed, transcript=recorder.lines)
+    return Run(failed, None, model.recorded, model.calls)
 
 
-class _Notes:
+class _Recorder:
     """Turns a run's events into a transcript and counts."""
 
     def __init__(self, observation_size: int) -> None:
@@ -128,10 +131,10 @@ class _Notes:
         self._means = None
         self.lines.append(("model", (self._reply_start + event.text).strip(), remark))
 
-    def attempt(self, result: Result, seed: int | None, seconds_saved: float) -> Attempt:
+    def record(self, result: Result, seed: int | None, seconds_saved: float) -> RunRecord:
         # At these limits the last reply is an answer that we asked for, and no step of the model's own.
         forms = self._forms[: self._steps_acted_on] if result.status in ("max_steps", "repeated_call") else self._forms
-        return Attempt(
+        return RunRecord(
             result.status,
             result.answer,
             seed=seed,

@@ -8,12 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...tools import import_file
-from ...tools.amounts import read_amount
-from ...tools.decoding import read_text
-from ...tools.table_files import Table, read_table
+from ..tools import import_file
+from ..tools.amounts import read_amount
+from ..tools.decoding import read_text
+from ..tools.table_files import Table, read_table
 from .bfcl import bfcl_task, is_bfcl
-from .task import Task, field_name, task_from
+from .tasks import Task, field_name, task_from
 
 Tasks = str | PathLike[str] | Iterable[Task | Mapping[str, Any]]
 _Scored = tuple[list[Task], Callable[..., bool] | None]  # with the function `correct`, if the file defines one
@@ -25,16 +25,17 @@ _DECODER = json.JSONDecoder(parse_float=Decimal)  # 1.10 stays as it was typed
 
 
 def read_tasks(tasks: Tasks, group_by: str | None = None) -> _Scored:
+    """Read a task file or check a list. Also returns the file's function `correct`, or None."""
     return load_task_file(tasks, group_by) if isinstance(tasks, str | PathLike) else (as_tasks(tasks, group_by), None)
 
 
 def load_tasks(path: str | PathLike[str], group_by: str | None = None) -> list[Task]:
-    """From JSON Lines, JSON, a table, or a Python file with TASKS. `group_by` names a field in place of `group`."""
+    """Read JSON Lines, JSON, a table, or a Python file with TASKS. `group_by` names a field in place of `group`."""
     return load_task_file(path, group_by)[0]
 
 
 def load_task_file(path: str | PathLike[str], group_by: str | None = None) -> _Scored:
-    """The tasks, and the function `correct` if the file defines one. Raises ValueError, with the line and cause."""
+    """Read the tasks, and the function `correct` if the file has one. Raises ValueError, with the line and cause."""
     file, scorer, answers = Path(path), None, {}
     if not file.is_file():
         raise ValueError(f"{path}: no such file")
@@ -55,7 +56,7 @@ def load_task_file(path: str | PathLike[str], group_by: str | None = None) -> _S
 
 
 def as_tasks(items: Iterable[Task | Mapping[str, Any]], group_by: str | None = None) -> list[Task]:
-    """Checks each task, and numbers those that have no id."""
+    """Check each task, and number those that have no id."""
     return _checked(_numbered(items, "task"), "the list", group_by, {})
 
 
@@ -78,7 +79,7 @@ def _table_entries(file: Path) -> Iterator[_Entry]:
 
 
 def _with_a_point(answer: str, table: Table, place: str) -> str:
-    """Rewrites a number that the table writes with a decimal comma, and refuses one that could be read either way."""
+    """Rewrite a number that the table writes with a decimal comma, and refuse one that could be read either way."""
     by_point, by_comma = read_amount(answer, "."), read_amount(answer, ",")
     if not by_comma or by_comma == by_point:
         return answer
@@ -91,7 +92,7 @@ def _with_a_point(answer: str, table: Table, place: str) -> str:
 
 
 def _json_entries(file: Path) -> Iterator[_Entry]:
-    """Objects one after another or in a list, whichever the file's name promises."""
+    """Read objects one after another or in a list, whichever the file's name promises."""
     text = _FENCE_LINE.sub("", read_text(file))
     position, counted, line, in_list = 0, 0, 1, False
     while (position := _BETWEEN_VALUES.match(text, position).end()) < len(text):  # type: ignore[union-attr]
@@ -116,7 +117,7 @@ def _json_entries(file: Path) -> Iterator[_Entry]:
 
 
 def _wrapped_list(value: Any) -> list[Any] | None:
-    """The list in {"tasks": [...]}, under any name."""
+    """Find the list in {"tasks": [...]}, under any name."""
     if not isinstance(value, dict) or {"question", "ground_truth", "calls"} & set(map(field_name, value)):
         return None
     lists = [each for each in value.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
@@ -134,10 +135,8 @@ def _checked(entries: Iterable[_Entry], source: str, group_by: str | None, answe
     group = field_name(group_by or "group")
     for place, item in entries:
         try:
-            if is_bfcl(item):
-                task = task_from(bfcl_task(item, answers, group), f"#{len(tasks) + 1}", "group")
-            else:
-                task = task_from(item, f"#{len(tasks) + 1}", group)
+            given, field = (bfcl_task(item, answers, group), "group") if is_bfcl(item) else (item, group)
+            task = task_from(given, f"#{len(tasks) + 1}", field, place)
         except ValueError as error:
             raise ValueError(f"{place}: {error}") from None
         if task.id in ids:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import regex
 
-from ...tools import import_file
+from ..tools import import_file
 
 Scorer = Callable[..., bool]  # takes the reply and the answer, and `result` or `task` if it has such a parameter
 
@@ -46,7 +46,7 @@ _Token = str | Decimal
 
 
 def contains(reply: str, answer: str) -> bool:
-    """The reply holds the answer as whole words or numbers. A single letter must be the first option that it names."""
+    """Whether the reply holds the answer as whole words or numbers. A letter must be the first option it names."""
     if letter := _ONE_LETTER.fullmatch(answer):
         chosen = _OPTION.search(reply)
         return bool(chosen and chosen[0].casefold() == letter[1].casefold())
@@ -62,13 +62,13 @@ def contains(reply: str, answer: str) -> bool:
 
 
 def exact(reply: str, answer: str) -> bool:
-    """The same, but for case, punctuation, a leading article and the spelling of numbers."""
+    """Whether the reply is the answer, but for case, punctuation, a leading article and the spelling of numbers."""
     wanted = _without_article(_tokens(answer))
     return _without_article(_tokens(reply)) == wanted if wanted else reply.strip() == answer.strip()
 
 
 def number(reply: str, answer: str) -> bool:
-    """The reply's last number is the answer, or rounds to it where the answer has decimals."""
+    """Whether the reply's last number is the answer, or rounds to it where the answer has decimals."""
     said, wanted = numbers(reply), numbers(answer)
     if len(wanted) != 1:
         raise ValueError(f"the answer {answer!r} is not one number")
@@ -78,7 +78,7 @@ def number(reply: str, answer: str) -> bool:
 
 
 def f1(reply: str, answer: str) -> bool:
-    """The F1 of the words that they share, articles aside, is above one half."""
+    """Whether the F1 of the words that they share, articles aside, is above one half."""
     said, wanted = (Counter(token for token in _tokens(text) if token not in _ARTICLES) for text in (reply, answer))
     if not wanted:
         return exact(reply, answer)
@@ -94,7 +94,7 @@ def admits_failure(reply: str) -> bool:
 
 
 def get_scorer(scorer: str | Scorer | None = None) -> Scorer:
-    """A scorer by name, from `FILE.py[:FUNCTION]`, or the function itself. None gives `contains`."""
+    """Find a scorer by its name or in `FILE.py[:FUNCTION]`. A function is returned as it is. None gives `contains`."""
     if scorer is None:
         return contains
     if callable(scorer):

@@ -1,14 +1,21 @@
-"""A task: a question, and what a right run says and does."""
+"""Tasks, the checks of their fields, and which of them are related."""
 
 import json
+import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from numbers import Number
 from typing import Any
 
-from ...tools import Tool
+from ..tools import Tool
+from ..tools.words import words
 
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+# The share of their words that two questions have in common, from which they are near-duplicates.
+_SAME_WORDING = 0.8
+_SAME_WORDING_IF_SAME_ANSWER = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,7 @@ class Task:
     unanswerable: bool = False  # only declining is right
     tools: tuple[Tool, ...] = ()  # its own, in place of the comparison's
     instructions: str = ""  # its own, after the comparison's
+    place: str = field(default="", compare=False, repr=False)  # its file and line, for messages
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -58,7 +66,7 @@ class Task:
 
 
 def clusters(tasks: Sequence[Task]) -> list[int]:
-    """A number for each task, shared by the tasks of a group and by those that ask the same question."""
+    """Number the tasks, with one number for those of a group and for those that ask the same question."""
     first: dict[str, int] = {}
     groups: dict[str, int] = {}
     for number, task in enumerate(tasks):
@@ -70,8 +78,36 @@ def clusters(tasks: Sequence[Task]) -> list[int]:
     ]
 
 
-def task_from(item: Any, default_id: str, group_by: str) -> Task:
-    """Checks a Task or a mapping of its fields. Raises ValueError with the cause."""
+def split(tasks: Sequence[Task], share: float, seed: int = 0) -> tuple[list[Task], list[Task]]:
+    """Split tasks into those that are kept and about `share` that are held out, both in their order.
+
+    A group stays on one side, and so do near-duplicates. If all the tasks are so linked, none is held out.
+    """
+    families = _families(tasks)
+    sizes, wanted, held = Counter(families), round(len(tasks) * share), set[int]()
+    for family in random.Random(seed).sample(list(sizes), len(sizes)):
+        if sizes[family] < 2 * wanted and len(held) < len(sizes) - 1:  # it brings the count nearer, and one stays
+            held.add(family)
+            wanted -= sizes[family]
+    sides: tuple[list[Task], list[Task]] = [], []
+    for task, family in zip(tasks, families, strict=True):
+        sides[family in held].append(task)
+    return sides
+
+
+def _families(tasks: Sequence[Task]) -> list[int]:
+    """Number the tasks as `clusters` does, and join the clusters that hold near-duplicates."""
+    numbers = clusters(tasks)
+    wordings, answers = [set(words(task.question)) for task in tasks], [task.expected.casefold() for task in tasks]
+    for a, b in combinations(range(len(tasks)), 2):
+        least = _SAME_WORDING_IF_SAME_ANSWER if answers[a] == answers[b] else _SAME_WORDING
+        if numbers[a] != numbers[b] and len(wordings[a] & wordings[b]) >= least * len(wordings[a] | wordings[b]):
+            numbers = [numbers[a] if number == numbers[b] else number for number in numbers]
+    return numbers
+
+
+def task_from(item: Any, default_id: str, group_by: str, place: str) -> Task:
+    """Check a Task or a mapping of its fields. Raises ValueError with the cause."""
     if isinstance(item, Task):
         fields = {name: value for name, value in vars(item).items() if name != "answer" or value is not None}
     elif isinstance(item, Mapping):
@@ -90,7 +126,7 @@ def task_from(item: Any, default_id: str, group_by: str) -> Task:
         if not found:
             missing = f"the task has no {name!r}; its fields are: {', '.join(fields) or 'none'}"
             raise ValueError(f"the {name} is empty" if name in fields else missing)
-    own = (item.tools, item.instructions) if isinstance(item, Task) else ((), "")
+    own = (item.tools, item.instructions, item.place or place) if isinstance(item, Task) else ((), "", place)
     return Task(question, answer or None, id or default_id, group or None, calls, unanswerable, *own)
 
 
@@ -99,7 +135,7 @@ def field_name(name: Any) -> str:
 
 
 def plain_json(value: Any) -> Any:
-    """With floats for the Decimals that keep a file's answers as they were typed."""
+    """Copy JSON data with floats in place of the Decimals that keep a file's answers as they were typed."""
     return json.loads(json.dumps(value, default=float))
 
 
@@ -145,5 +181,5 @@ def _text(value: Any, name: str) -> str:
 
 
 def _shown(value: Any) -> str:
-    """As JSON, with the first of several accepted values."""
+    """Write a value as JSON, with the first of several accepted values."""
     return json.dumps(value, ensure_ascii=False, default=lambda accepted: next(iter(accepted.values), None))

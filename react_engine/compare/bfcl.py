@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...tools import Tool
-from .task import OneOf, Task, WantedCall, plain_json
+from ..tools import Tool
+from .tasks import OneOf, Task, WantedCall, plain_json
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}  # BFCL names types as Python does
 
@@ -16,7 +16,7 @@ def is_bfcl(item: Any) -> bool:
 
 
 def bfcl_task(item: Mapping[str, Any], answers: Mapping[str, Any], group_by: str) -> Task:
-    """From a flat entry that holds its answers, or a published one whose answers are in `answers` under its id."""
+    """Read a flat entry that holds its answers, or a published one whose answers are in `answers` under its id."""
     entry = plain_json(item)
     try:
         if "answers" in entry:
@@ -44,7 +44,7 @@ def _ground_truth(id: str, answers: Mapping[str, Any]) -> Any:
 
 
 def _one_turn(turns: list[list[dict[str, str]]]) -> tuple[str, str]:
-    """The user's last message, and the messages before it as instructions."""
+    """Return the user's last message, and the messages before it as instructions."""
     if len(turns) != 1:
         raise ValueError("a BFCL entry of several turns can't be a task")
     *before, last = turns[0]
@@ -64,12 +64,12 @@ def _schema(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _arguments(accepted: dict[str, Any], tool: Tool) -> dict[str, Any]:
-    """An argument that the answer doesn't list must be left out."""
+    """Return the accepted values of each argument. One that the answer doesn't list must be left out."""
     return {**dict.fromkeys(tool.parameters["properties"], OneOf((), optional=True)), **_accepted(accepted)}
 
 
 def _accepted(value: Any) -> Any:
-    """In BFCL each key has a list of accepted values, and "" among them lets the key be left out."""
+    """Turn each of BFCL's lists of accepted values into a `OneOf`. A "" among them lets the key be left out."""
     if isinstance(value, dict):
         listed = {name: each if isinstance(each, list) else [each] for name, each in value.items()}
         return {name: OneOf(tuple(map(_accepted, each)), "" in each or not each) for name, each in listed.items()}

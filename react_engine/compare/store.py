@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from ...tools.databases import claim, create_private
-from .attempt import Attempt
+from ..tools.databases import claim, create_private
+from .runs import RunRecord
 
 FORMAT_VERSION = 2
 EXPORTS = ("report.html", "runs.csv", "summary.json")
 _APPLICATION_ID = int.from_bytes(b"REcp", "big")
 
-Key = tuple[str, str, int]  # the candidate's name, the task's id, and the repeat
+Key = tuple[str, str, int]  # the variant's name, the task's id, and the repeat
 
 
 class Store:
@@ -27,19 +27,19 @@ class Store:
         with self._database:
             self._database.executemany("REPLACE INTO replies VALUES (?, ?, ?)", [(key, *r) for r in replies.items()])
 
-    def get(self, key: Key) -> Attempt:
+    def get(self, key: Key) -> RunRecord:
         query = "SELECT attempt FROM runs WHERE candidate = ? AND task = ? AND repeat = ?"
-        return Attempt(**json.loads(self._database.execute(query, _storable(key)).fetchone()[0]))
+        return RunRecord(**json.loads(self._database.execute(query, _storable(key)).fetchone()[0]))
 
-    def put(self, key: Key, attempt: Attempt) -> None:
+    def put(self, key: Key, record: RunRecord) -> None:
         with self._database:
-            row = *_storable(key), bool(attempt.failure), json.dumps(vars(attempt))
+            row = *_storable(key), bool(record.failure), json.dumps(vars(record))
             self._database.execute("REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", row)
 
 
 @contextmanager
 def open_store(folder: Path | None) -> Iterator[Store]:
-    """With no folder, the runs last until the store is closed."""
+    """Lock the folder and open its store. With no folder, the runs last until the store is closed."""
     path = folder / "runs.sqlite" if folder else None
     with ExitStack() as stack:
         if path:
@@ -57,7 +57,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
 
 
 def _storable(key: Key) -> Key:
-    """SQLite refuses the lone surrogates that JSON and file names can hold."""
+    """Escape the lone surrogates that JSON and file names can hold, and SQLite refuses."""
     return key[0].encode(errors="backslashreplace").decode(), key[1].encode(errors="backslashreplace").decode(), key[2]
 
 
@@ -83,7 +83,7 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
 
 
 def _keep_first_version(path: Path) -> None:
-    """Version 1 stored no requests, so its reports can't be made again. They are renamed, and its runs stay."""
+    """Rename the reports of version 1, which stored no requests to make them again from. Its runs stay."""
     for file in path.parent.glob(f"{path.name}*"):
         file.chmod(0o600)
     for old in (path.with_name(name) for name in EXPORTS):
@@ -93,7 +93,7 @@ def _keep_first_version(path: Path) -> None:
 
 @contextmanager
 def _only_writer(folder: Path) -> Iterator[None]:
-    """SQLite's lock on an empty file works on every system, and ends with the process, however that ends."""
+    """Lock the folder. SQLite's lock works on every system, and ends with the process, however that ends."""
     (folder / ".lock").touch(0o600)
     with closing(sqlite3.connect(folder / ".lock", timeout=0.5)) as lock:
         try:

@@ -1,0 +1,218 @@
+"""`tune`: searches for the set and order of few-shot examples that solve most."""
+
+import os
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..agent import default_template
+from ..models import DEFAULT_MODEL, Model, load_models
+from ..models.load import ModelSpec
+from ..prompting import Exchange, Template, load_template
+from ..tools import as_tools
+from ..tools.atomic import replacing
+from .examples import fits, solve, varied, with_examples
+from .judging import Judge, Mark
+from .results import points
+from .runner import Harness, Trial
+from .scorers import Scorer
+from .stats import Difference, paired_difference
+from .task_files import Tasks, read_tasks
+from .tasks import Task, clusters, split
+
+_FEWEST_TO_SPLIT = 12  # with fewer tasks, each is worth more as an example than as a test
+
+_Say = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`before` and `after` count solved tasks among the `held_out` ones, which took no part in the search."""
+
+    path: Path | None  # None if nothing was written
+    verdict: str
+    examples: int = 0
+    held_out: int = 0
+    before: int = 0
+    after: int = 0
+    gain: Difference | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "path": self.path and str(self.path)}
+
+
+class _Candidate(NamedTuple):
+    """A template with examples of ours."""
+
+    base: Template
+    examples: Sequence[Exchange]
+    thoughts: bool
+    with_original: bool  # the base's examples stay, before ours
+
+    def template(self) -> Template:
+        original = self.base.examples if self.with_original else ()
+        return with_examples(self.base, [*original, *self.examples], self.thoughts)
+
+
+class _Score(NamedTuple):
+    solved: int
+    wrong: int
+    tokens: int  # generated
+
+    @classmethod
+    def of(cls, trials: Sequence[Trial]) -> "_Score":
+        marks = [trial.judgement.mark for trial in trials]
+        tokens = sum(trial.result.usage.completion_tokens for trial in trials)
+        return cls(marks.count(Mark.SOLVED), marks.count(Mark.WRONG), tokens)
+
+    @property
+    def quality(self) -> tuple[int, int]:
+        return self.solved, -self.wrong
+
+    def __str__(self) -> str:
+        return f"{self.solved} right and {self.wrong} wrong, in {self.tokens} tokens"
+
+
+def tune(
+    tasks: Tasks,
+    model: ModelSpec = DEFAULT_MODEL,
+    tools: Iterable[Any] = (),
+    *,
+    out: str | PathLike[str],
+    template: str | PathLike[str] | Template | None = None,
+    teacher: ModelSpec | None = None,
+    held_out: Tasks | None = None,
+    scorer: str | Scorer | None = None,
+    group_by: str | None = None,
+    samples: int = 8,
+    candidates: int = 6,
+    max_examples: int = 6,
+    workers: int = 1,
+    progress: _Say = lambda message: None,
+    **agent_keywords: Any,
+) -> Tuning:
+    """Write `template`, with examples of its own, to `out`, unless it does worse so. Other keywords are `Agent`'s.
+
+    Each task is tried up to `samples` times, by `teacher` if there is one. `candidates` templates are then scored.
+    Without `held_out`, whole groups that make about a third of the tasks are kept from both, if there are 12 or more.
+    """
+    if min(samples, candidates, max_examples, workers) < 1:
+        raise ValueError("samples, candidates, max_examples and workers must each be 1 or more.")
+    (given, own_scorer), tools = read_tasks(tasks, group_by), as_tools(tools)
+    harness = Harness(tools, Judge(tools, scorer or own_scorer), agent_keywords, workers)
+    student, teaching = load_models([model, teacher]) if teacher else 2 * load_models([model])
+    base, path = load_template(template or default_template(student.abilities())), Path(out)
+    seed = agent_keywords.get("seed") or 0
+    if held_out is None:
+        searched, tests = split(given, 1 / 3 if len(given) >= _FEWEST_TO_SPLIT else 0, seed)
+    else:
+        searched, tests = given, _unrelated(read_tasks(held_out, group_by)[0], given)
+    _check(harness, base, [*searched, *tests], path)
+
+    solved = solve(searched, teaching, base, harness, samples=samples, shown=max_examples, progress=progress)
+    if not (examples := [example for example in solved.values() if fits(example, base)]):
+        advice = "Try a teacher, or more samples."
+        return Tuning(None, f"No run reached its answer through the tools with a short example. {advice}")
+    original = _Score.of(harness.run(student, ((task, base) for task in searched)))
+    progress(f"The original, on {len(searched)} tasks: {original}")
+    drawn = _candidates(examples, base, max_examples, random.Random(seed), candidates)
+    scored = [(_score(harness, student, each, searched, progress), each) for each in drawn]
+    score, best = _best(scored)
+    if score.quality < original.quality:
+        return Tuning(None, f"No gain, so nothing was written: {_against(score, original, f'{len(searched)} tasks')}.")
+    if not tests:
+        advice = f"Give held-out tasks of other groups, or {_FEWEST_TO_SPLIT} or more tasks in several groups."
+        verdict = f"No gain was measured, since no task was held out. {advice}"
+        return Tuning(_write(best.template(), path), verdict, len(best.examples))
+    progress(f"Testing before and after, on {len(tests)} held-out tasks")
+    return _test(harness, student, best, tests, path)
+
+
+def _check(harness: Harness, base: Template, tasks: Sequence[Task], out: Path) -> None:
+    if not harness.tools or any(task.tools for task in tasks):
+        raise ValueError("Tuning needs tools that all the tasks share: its examples are runs that use them.")
+    if base.stands_alone:
+        raise ValueError(f"{base.path} has no place for examples. Tune a template that extends a shipped one.")
+    if not out.parent.is_dir():
+        raise ValueError(f"There is no folder {out.parent} to write {out.name} in.")
+    _refuse_to_replace(out)
+    harness.judge.check(tasks)
+
+
+def _refuse_to_replace(path: Path) -> None:
+    if os.path.lexists(path):
+        raise ValueError(f"{path} exists, and may hold edits. Remove it, or name another file.")
+
+
+def _unrelated(tests: list[Task], searched: list[Task]) -> list[Task]:
+    """Return the tests that share neither a question nor a group with a searched task."""
+    questions, groups = {task.question for task in searched}, {task.group.casefold() for task in searched if task.group}
+    groups |= {task.group.casefold() for task in tests if task.group and task.question in questions}
+    return [t for t in tests if t.question not in questions and (t.group or "").casefold() not in groups]
+
+
+def _candidates(
+    examples: Sequence[Exchange], base: Template, size: int, shuffler: random.Random, count: int
+) -> list[_Candidate]:
+    """List a varied set with the longest chains first, then random sets and orders, each in up to three styles."""
+    sets = [sorted(varied(examples, size), key=lambda example: -len(example.steps))]
+    for _ in range(count):
+        if (drawn := shuffler.sample(examples, min(size, len(examples)))) not in sets:
+            sets.append(drawn)
+    styles = dict.fromkeys([(False, False), (base.thoughts, bool(base.examples)), (base.thoughts, False)])
+    return [_Candidate(base, chosen, *style) for chosen in sets for style in styles][:count]
+
+
+def _score(harness: Harness, model: Model, candidate: _Candidate, tasks: Sequence[Task], progress: _Say) -> _Score:
+    """Run a candidate on the tasks. None sees the examples of its own cluster, unless there are no others."""
+    cluster_of = {task.question: number for task, number in zip(tasks, clusters(tasks), strict=True)}
+    templates: dict[tuple[str, ...], Template] = {}
+    jobs = []
+    for task in tasks:
+        others = [each for each in candidate.examples if cluster_of[each.question] != cluster_of[task.question]]
+        if (shown := tuple(each.question for each in others)) not in templates:
+            templates[shown] = candidate._replace(examples=others or candidate.examples).template()
+        jobs.append((shown, task))
+    jobs.sort(key=lambda job: job[0])  # so that the server's cache holds the examples
+    score = _Score.of(harness.run(model, ((task, templates[shown]) for shown, task in jobs)))
+    style = "with thoughts" if candidate.thoughts else "without thoughts"
+    after = ", after the original's" if candidate.with_original else ""
+    progress(f"{len(candidate.examples)} examples, {style}{after}: {score}")
+    return score
+
+
+def _best(scored: Sequence[tuple[_Score, _Candidate]]) -> tuple[_Score, _Candidate]:
+    """Pick the first of those that do best which is about as cheap as any: a small gap in tokens is noise."""
+    top = max(score.quality for score, _ in scored)
+    best = [each for each in scored if each[0].quality == top]
+    return next(each for each in best if each[0].tokens <= 1.25 * min(score.tokens for score, _ in best))
+
+
+def _test(harness: Harness, model: Model, best: _Candidate, tests: Sequence[Task], out: Path) -> Tuning:
+    """Compare the candidate with its base on the held-out tasks, and write it unless it does worse."""
+    tuned = best.template()
+    sides = [harness.run(model, ((task, template) for task in tests)) for template in (best.base, tuned)]
+    first, second = ([trial.judgement.mark == Mark.SOLVED for trial in trials] for trials in sides)
+    gain, (before, after) = paired_difference(first, second, clusters(tests)), map(_Score.of, sides)
+    path = None if after.quality < before.quality else _write(tuned, out)
+    found = "No gain" if gain.difference <= 0 else "A clear gain" if gain.clear else "No clear gain"
+    scores = _against(after, before, f"{len(tests)} held-out tasks")
+    gap = f"the gap lies between {points(gain.low)} and {points(gain.high)} points"
+    verdict = f"{found}{'' if path else ', so nothing was written'}: {scores}; {gap}."
+    return Tuning(path, verdict, len(best.examples), len(tests), before.solved, after.solved, gain)
+
+
+def _against(after: _Score, before: _Score, tasks: str) -> str:
+    return (
+        f"{after.solved} of {tasks} solved and {after.wrong} wrong, against {before.solved} and {before.wrong} before"
+    )
+
+
+def _write(template: Template, path: Path) -> Path:
+    with replacing(path) as draft:
+        draft.write_text(template.source, "utf-8")
+        _refuse_to_replace(path)  # again, since a search takes long
+    return path
