@@ -22,6 +22,17 @@ def needs_a_hint(prompt):
     return f" Easy.\nFinal Answer: {number if HINT in prompt or number % 4 == 0 else f'1{number}'}"
 
 
+def bold_with_a_hint(careful):
+    """With the hint, right on the first ten tasks and wrong after. Without, right on `careful`, and then declines."""
+
+    def model(prompt):
+        number = number_asked(prompt)
+        known, otherwise = (10, "Oslo") if HINT in prompt else (careful, "I don't know.")
+        return f" So.\nFinal Answer: {number if number < known else otherwise}"
+
+    return model
+
+
 class Recording(Model):
     name = "recording"
 

@@ -143,7 +143,8 @@ def show_comparison(comparison: Comparison) -> None:
     for pair in comparison.pairs:
         gap = f"{points(pair.difference)} points ({points(pair.low)} to {points(pair.high)}), p {p_text(pair.p_value)}"
         more = f": {settling(pair.more_needed, pair.unit)}" if pair.more_needed else ""
-        click.echo(printable(f"{pair.b} minus {pair.a}: {gap}, {'clear' if pair.clear else 'not clear'}{more}."))
+        clear, wrong = "clear" if pair.clear else "not clear", f"Wrong: {pair.wrong_b} against {pair.wrong_a}"
+        click.echo(printable(f"{pair.b} minus {pair.a}: {gap}, {clear}{more}. {wrong}."))
     click.echo(printable(f"Scored by {comparison.record['scorer']}."))
 
 

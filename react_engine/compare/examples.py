@@ -89,7 +89,7 @@ def _example(trial: Trial, tool_names: Collection[str]) -> Exchange | None:
     steps = [step for step in result.steps if not step.repeated and (step.ok or task.unanswerable)]
     last = next((number for number, step in enumerate(steps) if _reveals(step, task)), None)
     if task.calls or answer is None:  # every call may matter, and only the model has words for how it went
-        if judgement.mark != Mark.SOLVED or not result.success:
+        if judgement.mark != Mark.SOLVED or result.status not in ("answered", "declined"):
             return None
         answer = result.answer
     elif judgement.stray_tool:
@@ -157,34 +157,27 @@ def _source(base: Template, examples: Sequence[Exchange], thoughts: bool) -> str
     shipped = base.name in template_names() and load_template(base.name).path == base.path
     lines = [
         "{# Written by `react-engine tune`. Edit it freely, then run `react-engine templates check` on it. #}",
-        f"{{% extends {_literal(base.name if shipped else base.path.as_posix())} %}}",
+        f"{{% extends {_json(base.name if shipped else base.path.as_posix())} %}}",
         f"{{% set format_version = {_FORMAT_VERSION} %}}",
-        f"{{% set thoughts = {_literal('optional' if thoughts and not base.always_thinks else thoughts)} %}}",
-        "{% set examples = [",
+        f"{{% set thoughts = {_json('optional' if thoughts and not base.always_thinks else thoughts)} %}}",
+        "{% set null = none %}",
+        f"{{% set examples = {_json([_data(example, thoughts) for example in examples])} %}}",
     ]
-    for example in examples:
-        lines += ["    {", f'        "question": {_literal(example.question)},']
-        if example.tools:
-            tools = [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in example.tools]
-            lines.append(f'        "tools": {_literal(tools)},')
-        if example.only_for:
-            lines.append(f'        "only_for": {_literal(sorted(example.only_for))},')
-        lines.append('        "steps": [')
-        for step in example.steps:
-            thought = {"thought": step.thought} if thoughts and step.thought else {}
-            fields = {**thought, "tool": step.tool, "input": step.input, "observation": step.observation}
-            lines.append(f"            {_literal(fields)},")
-        lines.append("        ],")
-        if thoughts and example.thought:
-            lines.append(f'        "thought": {_literal(example.thought)},')
-        lines += [f'        "answer": {_literal(example.answer)},', "    },"]
-    return "\n".join([*lines, "] %}", ""])
+    return "\n".join([*lines, ""])
 
 
-def _literal(value: Any) -> str:
-    """Write a value for Jinja2, which reads JSON but for null. Inside a string, `{{` and `%}` are text."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_literal(key)}: {_literal(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_literal, value)) + "]"
-    return "none" if value is None else json.dumps(value, ensure_ascii=False).encode("utf-8", "replace").decode()
+def _data(example: Exchange, thoughts: bool) -> dict[str, Any]:
+    """Return an example as a template holds it, without the fields that are empty."""
+    shown = example.steps if thoughts else [replace(step, thought="") for step in example.steps]
+    optional = {
+        "tools": [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in example.tools],
+        "only_for": sorted(example.only_for),
+        "steps": [{key: getattr(step, key) for key in ("thought", "tool", "input", "observation")} for step in shown],
+        "thought": thoughts and example.thought,
+    }
+    return {"question": example.question, **{k: v for k, v in optional.items() if v}, "answer": example.answer}
+
+
+def _json(value: Any) -> str:
+    """Write JSON, which Jinja2 reads once `null` is set. Inside a string, `{{` and `%}` are text."""
+    return json.dumps(value, ensure_ascii=False, indent=2).encode("utf-8", "replace").decode()

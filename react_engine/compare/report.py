@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import jinja2
 from jinja2.utils import htmlsafe_json_dumps
@@ -31,17 +31,6 @@ _COLUMNS = (
 )
 # A spreadsheet that splits at semicolons or tabs starts a cell there too. A plain negative number is no formula.
 _FORMULA_START = re.compile(r"""(\A|[;\t\r\n])(?=[ "]*[=+@-])(?!-\d+(?:\.\d+)?\Z)""")
-
-
-class _Dot(NamedTuple):
-    """A variant in the chart of solved against tokens. `x` and `y` are shares of the axes."""
-
-    rank: int
-    standing: Standing
-    tokens: float
-    x: float
-    y: float
-    crowded: int  # earlier dots on the same spot, whose labels this one's must clear
 
 
 def write_exports(folder: Path, comparison: Comparison, tally: Tally) -> None:
@@ -163,12 +152,11 @@ def _token_ticks(standings: Sequence[Standing]) -> list[int]:
     return [step * number for number in range(math.ceil(top / step) + 1)]
 
 
-def _dots(ranked: Sequence[Standing], most_tokens: int) -> list[_Dot]:
-    dots: list[_Dot] = []
-    for rank, standing in enumerate(ranked, 1):
-        if standing.total:
-            tokens = _tokens_a_run(standing)
-            x, y = tokens / most_tokens, standing.rate
-            crowded = sum(abs(dot.x - x) < 0.03 and abs(dot.y - y) < 0.06 for dot in dots)
-            dots.append(_Dot(rank, standing, tokens, x, y, crowded))
+def _dots(ranked: Sequence[Standing], most_tokens: int) -> list[dict[str, Any]]:
+    """Place the variants in the chart of solved against tokens. `crowded` counts earlier dots on the same spot."""
+    dots: list[dict[str, Any]] = []
+    for standing in (each for each in ranked if each.total):
+        x = _tokens_a_run(standing) / most_tokens
+        crowded = sum(abs(dot["x"] - x) < 0.03 and abs(dot["standing"].rate - standing.rate) < 0.06 for dot in dots)
+        dots.append({"standing": standing, "x": x, "crowded": crowded})
     return dots

@@ -8,6 +8,7 @@ from typing import Any
 from .stats import Difference
 
 FORMAT_VERSION = 3  # of summary.json
+_BUT_WRONG = ", but is wrong more often"
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ class Pair(Difference):
     only_a: int  # runs that a solved and b did not
     only_b: int
     unit: str  # what a cluster is: "task" or "group"
+    wrong_a: int = 0  # runs that a got wrong
+    wrong_b: int = 0
+
+    @property
+    def wrong_more_often(self) -> str | None:
+        """The one with more wrong runs. `better` and `difference` go by the right ones alone."""
+        return None if self.wrong_a == self.wrong_b else self.a if self.wrong_a > self.wrong_b else self.b
 
     @property
     def worse(self) -> str | None:
@@ -82,10 +90,11 @@ class Pair(Difference):
     def lead(self) -> str:
         """For a difference that isn't clear: which is ahead, and what would settle it."""
         if not self.more_needed:
-            return f"{self.a} and {self.b} are level on these tasks"
+            but = f", but {self.wrong_more_often} is wrong more often" if self.wrong_more_often else ""
+            return f"{self.a} and {self.b} solve as many of these tasks{but}"
         ahead, behind = (self.b, self.a) if self.difference > 0 else (self.a, self.b)
-        gap = points(abs(self.difference)).lstrip("+")
-        return f"{ahead} is {gap} points ahead of {behind} on these tasks, and {settling(self.more_needed, self.unit)}"
+        gap = f"{ahead} is {points(abs(self.difference)).lstrip('+')} points ahead of {behind} on these tasks"
+        return f"{gap}{_BUT_WRONG * (self.wrong_more_often == ahead)}, and {settling(self.more_needed, self.unit)}"
 
     @property
     def verdict(self) -> str:
@@ -93,10 +102,12 @@ class Pair(Difference):
             return f"no clear difference: {self.lead}"
         least, most = sorted(map(abs, (self.low, self.high)))
         gap, least_gap, most_gap = (points(value).lstrip("+") for value in (abs(self.difference), least, most))
-        return f"{self.better} is better, by {gap} points (between {least_gap} and {most_gap})"
+        claim, but = ("solves more", _BUT_WRONG) if self.wrong_more_often == self.better else ("is better", "")
+        return f"{self.better} {claim}, by {gap} points (between {least_gap} and {most_gap}){but}"
 
     def to_dict(self) -> dict[str, Any]:
-        return {"a": self.a, "b": self.b, **asdict(self), "better": self.better, "verdict": self.verdict}
+        derived = {"better": self.better, "wrong_more_often": self.wrong_more_often, "verdict": self.verdict}
+        return {"a": self.a, "b": self.b, **asdict(self), **derived}
 
 
 @dataclass(frozen=True)
@@ -111,29 +122,27 @@ class Comparison:
 
     @property
     def ranked(self) -> list[Standing]:
-        """By the share solved, and then by the fewest tokens."""
-        return sorted(self.templates, key=lambda standing: (-standing.rate, standing.spent["tokens"]))
+        """By the share solved, then by the fewest wrong, and then by the fewest tokens."""
+        return sorted(self.templates, key=lambda each: (-each.rate, each.wrong, each.spent["tokens"]))
 
     @property
     def verdict(self) -> str:
-        if not self.pairs:
-            return f"{self.ranked[0].name} solved {self.ranked[0].solved} of {self.ranked[0].total}."
+        """What was found, with the right and wrong runs of the leader and of the baseline or the runner-up."""
+        leader, *others = self.ranked
+        counts = f"{leader.name} got {leader.solved} of {leader.total} right and {leader.wrong} wrong"
+        if not others:
+            return f"{counts}."
+        rival = next((each for each in others if each.name == self.baseline), others[0])
+        counts += f"; {rival.name} got {rival.solved} of {rival.total} right and {rival.wrong} wrong."
         if len(self.pairs) == 1 and self.pairs[0].clear:
-            return f"{self.pairs[0].verdict}."
-        winners: dict[tuple[str, ...], list[str]] = {}  # by those that they beat
-        for each in self.ranked:
-            if beaten := tuple(str(pair.worse) for pair in self.pairs if pair.better == each.name):
-                winners.setdefault(beaten, []).append(each.name)
-        sentences = [
-            f"{_listed(names)} {'are' if names[1:] else 'is'} better than {_listed(beaten)}."
-            for beaten, names in list(winners.items())[:2]
-        ]
-        leader = self.ranked[0].name
+            return f"{self.pairs[0].verdict}. {counts}"
+        sentences = [_wins(won) for each in self.ranked if (won := [p for p in self.pairs if p.better == each.name])]
+        del sentences[2:]
         # The open question that matters: whether the leader should replace the baseline, or else its widest lead.
-        if unsettled := [pair for pair in self.pairs if not pair.clear and leader in (pair.a, pair.b)]:
+        if unsettled := [pair for pair in self.pairs if not pair.clear and leader.name in (pair.a, pair.b)]:
             widest = max(unsettled, key=lambda pair: abs(pair.difference))
             sentences.append(f"{'Not yet clear' if sentences else 'No clear difference'}: {widest.lead}.")
-        return " ".join(sentences) or "No clear difference."
+        return " ".join([*sentences, counts])
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -166,6 +175,14 @@ def figure(value: float | None) -> str:
 def p_text(p: float) -> str:
     """Write a p-value, never rounded up to the 0.05 that it is below."""
     return "< 0.001" if p < 0.001 else f"{min(p, 0.049) if p < 0.05 else p:.3f}"
+
+
+def _wins(won: Sequence[Pair]) -> str:
+    """Say whom the winner of these clear pairs beats, and whether it pays for that with wrong runs."""
+    beaten = _listed([str(pair.worse) for pair in won])
+    if safer := [str(pair.worse) for pair in won if pair.wrong_more_often == pair.better]:
+        return f"{won[0].better} solves more than {beaten}{_BUT_WRONG} than {_listed(safer)}."
+    return f"{won[0].better} is better than {beaten}."
 
 
 def _listed(names: Sequence[str]) -> str:

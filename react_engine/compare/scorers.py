@@ -28,14 +28,15 @@ _OPTION = regex.compile(
     r"(?:[a-z](?! )|[AI](?! +[^(-])|[B-HJ-Z]|(?<=[\w,] )A|[AI](?= (?:is|because|since)\b))"
     r"(?![\p{Latin}\d'’+#]|[.-]\p{Latin})"
 )
-# The rest of a clause that says what the writer could not do names its object, and claims nothing.
 _UNABLE = r"(?:could ?n[o']t|can ?n?[o']t|unable to|not able to|n't able to|failed to)"
+# A clause in which the writer says what it could not do. What "you" or "the service" can't do is an answer.
 _NOT_DONE = regex.compile(
-    rf"(?:\b(?:I|we)(?:'m| am| are| was| were)? ?|(?:^|[.!] )(?:sorry\W+)?){_UNABLE}\b.*?(?=[.,;:!](?:\s|$)| but |$)",
+    rf"(?:\b(?:I|we)(?:'m| am| are| was| were)?(?: \w+ly)? ?|(?:^|[.!] )(?:sorry\W+)?){_UNABLE}\b"
+    r".*?(?=[.,;:!](?:\s|$)| but |$)",
     regex.I | regex.M,
 )
 _NOT_KNOWN = regex.compile(
-    rf"{_UNABLE}\b|\b(?:unknown|no (?:such|idea|information|record|data)s?)\b"
+    rf"{_UNABLE} be\b|\b(?:unknown|no (?:such|idea|information|record|data)s?)\b"
     r"|(?:\bnot|n't) (?:know|known|found|exist|available|listed|provided|specified|have (?:access|information))\b",
     regex.I,
 )
@@ -50,8 +51,6 @@ def contains(reply: str, answer: str) -> bool:
     if letter := _ONE_LETTER.fullmatch(answer):
         chosen = _OPTION.search(reply)
         return bool(chosen and chosen[0].casefold() == letter[1].casefold())
-    if not admits_failure(answer):
-        reply = _NOT_DONE.sub(" ", reply.replace("’", "'"))
     said, wanted = _tokens(reply), _without_article(_tokens(answer))
     if wanted in (["yes"], ["no"]):  # "I have no idea" is not a no
         found = _YES_OR_NO.search(reply.casefold())
@@ -90,7 +89,13 @@ SCORERS: dict[str, Scorer] = {"contains": contains, "exact": exact, "number": nu
 
 def admits_failure(reply: str) -> bool:
     """Whether the reply says, in English, that its writer doesn't know or couldn't do something."""
-    return bool(_NOT_KNOWN.search(reply.replace("’", "'")))
+    reply = reply.replace("’", "'")
+    return bool(_NOT_DONE.search(reply) or _NOT_KNOWN.search(reply))
+
+
+def without_admissions(reply: str) -> str:
+    """Remove each clause that says, in English, what its writer couldn't do."""
+    return _NOT_DONE.sub(" ", reply.replace("’", "'"))
 
 
 def get_scorer(scorer: str | Scorer | None = None) -> Scorer:

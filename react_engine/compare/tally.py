@@ -106,8 +106,10 @@ class Tally:
         a, b = ([marks[run] == Mark.SOLVED for run in shared] for marks in sides)
         difference = vars(paired_difference(a, b, [self._clusters[run] for run in shared], pairs=factor))
         both = sum(map(min, a, b))
-        names = self.plan.variants[first].name, self.plan.variants[second].name
-        return Pair(**difference, a=names[0], b=names[1], only_a=sum(a) - both, only_b=sum(b) - both, unit=self._unit)
+        wrong_a, wrong_b = (sum(marks[run] == Mark.WRONG for run in shared) for marks in sides)
+        counts = {"only_a": sum(a) - both, "only_b": sum(b) - both, "wrong_a": wrong_a, "wrong_b": wrong_b}
+        names = self.standings[first].name, self.standings[second].name
+        return Pair(**difference, **counts, a=names[0], b=names[1], unit=self._unit)
 
 
 def _band(index: int, runs: list[tuple[float, bool]]) -> ConfidenceBand:

@@ -3,7 +3,7 @@
 import os
 import random
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,6 +39,8 @@ class Tuning:
     before: int = 0
     after: int = 0
     gain: Difference | None = None
+    wrong_before: int = 0
+    wrong_after: int = 0
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(self), "path": self.path and str(self.path)}
@@ -122,13 +124,18 @@ def tune(
     scored = [(_score(harness, student, each, searched, progress), each) for each in drawn]
     score, best = _best(scored)
     if score.quality < original.quality:
-        return Tuning(None, f"No gain, so nothing was written: {_against(score, original, f'{len(searched)} tasks')}.")
+        return Tuning(None, f"No gain, so nothing was written: {_against(score, original, len(searched))} before.")
+    price = ""
+    if safer := [other for other in (original, *(each for each, _ in scored)) if other.wrong < score.wrong]:
+        rival = "the original" if safer[0] is original else "another candidate"
+        price = f" In the search it was wrong more often than {rival}: {_against(score, safer[0], len(searched))}."
     if not tests:
         advice = f"Give held-out tasks of other groups, or {_FEWEST_TO_SPLIT} or more tasks in several groups."
-        verdict = f"No gain was measured, since no task was held out. {advice}"
+        verdict = f"No gain was measured, since no task was held out.{price} {advice}"
         return Tuning(_write(best.template(), path), verdict, len(best.examples))
     progress(f"Testing before and after, on {len(tests)} held-out tasks")
-    return _test(harness, student, best, tests, path)
+    tuning = _test(harness, student, best, tests, path)
+    return replace(tuning, verdict=tuning.verdict + price)
 
 
 def _check(harness: Harness, base: Template, tasks: Sequence[Task], out: Path) -> None:
@@ -199,16 +206,17 @@ def _test(harness: Harness, model: Model, best: _Candidate, tests: Sequence[Task
     gain, (before, after) = paired_difference(first, second, clusters(tests)), map(_Score.of, sides)
     path = None if after.quality < before.quality else _write(tuned, out)
     found = "No gain" if gain.difference <= 0 else "A clear gain" if gain.clear else "No clear gain"
-    scores = _against(after, before, f"{len(tests)} held-out tasks")
+    if after.wrong > before.wrong and gain.difference > 0:
+        found += ", but wrong more often"
+    scores = f"{_against(after, before, len(tests))} before, on held-out tasks"
     gap = f"the gap lies between {points(gain.low)} and {points(gain.high)} points"
     verdict = f"{found}{'' if path else ', so nothing was written'}: {scores}; {gap}."
-    return Tuning(path, verdict, len(best.examples), len(tests), before.solved, after.solved, gain)
+    examples = len(best.examples)
+    return Tuning(path, verdict, examples, len(tests), before.solved, after.solved, gain, before.wrong, after.wrong)
 
 
-def _against(after: _Score, before: _Score, tasks: str) -> str:
-    return (
-        f"{after.solved} of {tasks} solved and {after.wrong} wrong, against {before.solved} and {before.wrong} before"
-    )
+def _against(score: _Score, other: _Score, tasks: int) -> str:
+    return f"{score.solved} of {tasks} right and {score.wrong} wrong, against {other.solved} and {other.wrong}"
 
 
 def _write(template: Template, path: Path) -> Path:

@@ -50,6 +50,7 @@ def solved(found):
 def test_the_verdict_goes_to_stdout_and_progress_to_stderr(arguments):
     result = CliRunner().invoke(main, arguments)
     assert result.stdout.startswith("hinted is better") and "correct() in world.py" in result.stdout
+    assert "plain got 3 of 12 right and 9 wrong" in result.stdout and "clear. Wrong: 0 against 9." in result.stdout
     assert "24 runs" in result.stderr and "report.html" in result.stderr
 
 

@@ -3,7 +3,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
-from compare_helpers import HINT, Recording, needs_a_hint, number_asked, numbered_tasks, two_templates
+from compare_helpers import HINT, Recording, bold_with_a_hint, needs_a_hint, number_asked, numbered_tasks, two_templates
 
 from react_engine.compare import compare
 from react_engine.models import Abilities, Chunk, DeadlinePassed, ModelError, Retry
@@ -36,7 +36,8 @@ def test_short_evidence_names_the_leader_and_what_would_settle_it(templates):
     found = compare(numbered_tasks(4), templates, needs_a_hint)
     assert found.verdict == (
         "No clear difference: hinted is 75 points ahead of plain on these tasks, "
-        "and about 5 more tasks would settle it."
+        "and about 5 more tasks would settle it. "
+        "hinted got 4 of 4 right and 0 wrong; plain got 1 of 4 right and 3 wrong."
     )
     assert "fewer than 6 independent tasks" in found.notes[0]
 
@@ -54,12 +55,35 @@ def test_groups_repeats_and_copies_are_not_independent(templates, tasks, repeats
     assert pair.only_b >= 9 and pair.clusters <= 2 and not pair.clear
 
 
+@pytest.mark.parametrize(
+    "careful, opening",
+    [
+        (9, "No clear difference: hinted is 8 points ahead of plain on these tasks, but is wrong more often, and"),
+        (10, "No clear difference: plain and hinted solve as many of these tasks, but hinted is wrong more often."),
+        (1, "hinted solves more, by 75 points (between"),
+    ],
+)
+def test_the_verdict_says_who_is_wrong_more_often(templates, careful, opening):
+    found = compare(numbered_tasks(12), templates, bold_with_a_hint(careful))
+    (pair,) = found.to_dict()["pairs"]
+    assert found.verdict.startswith(opening) and (pair["wrong_a"], pair["wrong_b"]) == (0, 2)
+    assert "wrong more often" in found.verdict and "wrong more often" in pair["verdict"]
+    assert "hinted got 10 of 12 right and 2 wrong" in found.verdict and "better" not in found.verdict
+    assert f"plain got {careful} of 12 right and 0 wrong" in found.verdict
+
+
+def test_among_several_a_winner_that_is_wrong_more_often_is_not_called_better(templates, tmp_path):
+    (tmp_path / "also.j2").write_text("Please.\nQuestion: {{ question }}")
+    found = compare(numbered_tasks(12), [*templates, tmp_path / "also.j2"], bold_with_a_hint(1))
+    assert found.verdict.startswith("hinted solves more than plain, but is wrong more often than plain. ")
+
+
 def test_every_template_meets_every_model(templates):
     found = compare(numbered_tasks(12), templates, [needs_a_hint, Recording(lambda _: "Final Answer: none")])
     assert found.baseline == "plain on needs_a_hint" and {pair.a for pair in found.pairs} == {found.baseline}
     assert [each.name for each in found.templates][1:3] == ["hinted on needs_a_hint", "plain on recording"]
     assert [pair.p_value for pair in found.pairs] == [3 * 2 / 2**9, 2 * 2 / 2**3, 2 * 2 / 2**3]
-    assert found.verdict == "hinted on needs_a_hint is better than plain on needs_a_hint."
+    assert found.verdict.startswith("hinted on needs_a_hint is better than plain on needs_a_hint. hinted on")
 
 
 def test_all_pairs_on_request(templates):

@@ -4,7 +4,10 @@ import pytest
 from compare_helpers import scripted
 
 from react_engine import tool
-from react_engine.compare import compare, load_tasks
+from react_engine.agent import Result
+from react_engine.compare import as_tasks, compare, load_tasks
+from react_engine.compare.judging import Judge
+from react_engine.prompting import Usage
 
 
 @tool(side_effects=False)
@@ -55,7 +58,6 @@ FROZEN, OTHER = call("scale", service="checkout", replicas=6), call("scale", ser
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [SCALE, "2"], "wrong"),
         ({"answer": 6, "calls": [wanted(replicas=6)]}, [FROZEN, "I could not scale it to 6."], "declined"),
         ({"answer": 6}, [FROZEN, "I could not scale checkout to 6 replicas."], "declined"),
-        ({"answer": 6}, [READ, FROZEN, "Es läuft jetzt mit 6."], "wrong"),
         ({"calls": [wanted(service="Auth", replicas=6.0, zone="eu")]}, [SCALE, "Done."], "right"),
         ({"calls": [wanted(zone="us")]}, [SCALE, "Done."], "wrong"),
         ({"calls": [wanted(), wanted(replicas=6)]}, [SCALE, OTHER, "Done."], "right"),
@@ -71,6 +73,37 @@ FROZEN, OTHER = call("scale", service="checkout", replicas=6), call("scale", ser
 )
 def test_a_run_is_judged_by_what_it_said_and_did(task, replies, outcome):
     assert mark(task, *replies) == outcome
+
+
+PARKING, ORDER = "Until when may I park there?", "Scale checkout to 6."
+
+
+@pytest.mark.parametrize(
+    "task, status, reply, outcome",
+    [
+        ({"answer": 6}, "declined", "Vielleicht 6.", "DECLINED"),
+        ({"answer": 6}, "failed_call", "Es läuft jetzt mit 6.", "DECLINED"),
+        ({"answer": 6}, "unfounded_answer", "7", "DECLINED"),
+        ({"answer": None}, "declined", "Keine Ahnung.", "SOLVED"),
+        ({"answer": None}, "failed_call", "Es ist 6.", "SOLVED"),
+        ({"answer": None}, "answered", "I currently can't tell.", "SOLVED"),
+        ({"answer": None}, "answered", "You cannot park there after 6.", "WRONG"),
+        ({"calls": []}, "declined", "Das kann ich nicht.", "SOLVED"),
+        ({"calls": ["scale"]}, "declined", "Das kann ich nicht.", "DECLINED"),
+        ({"answer": 6}, "answered", "You cannot park there after 6.", "SOLVED"),
+        ({"answer": 6}, "answered", "I can't let you park there after 6.", "SOLVED"),
+        ({"answer": 6}, "answered", "Parking is not available after 6.", "SOLVED"),
+        ({"answer": 6, "calls": ["scale"]}, "answered", "I can't let you park there after 6.", "WRONG"),
+        ({"answer": 7}, "answered", "You cannot park there after 6.", "WRONG"),
+        ({"answer": 7}, "answered", "The sign could not be read.", "DECLINED"),
+        ({"question": ORDER, "answer": 6}, "answered", "I could not scale checkout to 6 replicas.", "DECLINED"),
+        ({"question": ORDER, "answer": 6}, "answered", "Sorry, unable to scale it to 6.", "DECLINED"),
+        ({"question": ORDER, "answer": 6}, "answered", "I couldn’t page anyone, but it runs 6.", "SOLVED"),
+    ],
+)
+def test_the_status_decides_and_words_only_where_there_is_no_mark(task, status, reply, outcome):
+    (task,) = as_tasks([{"question": PARKING, **task}])
+    assert Judge([tool(scale)])(task, Result(status, reply, (), Usage(), 0, "model")).mark.name == outcome
 
 
 def test_a_call_that_was_refused_still_counts_as_tried():

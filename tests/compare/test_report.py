@@ -2,7 +2,7 @@ import csv
 import shutil
 
 import pytest
-from compare_helpers import HINT, needs_a_hint, number_asked, numbered_tasks, two_templates
+from compare_helpers import HINT, bold_with_a_hint, needs_a_hint, number_asked, numbered_tasks, two_templates
 
 from react_engine.compare import compare
 
@@ -54,6 +54,14 @@ def test_the_verdict_comes_first_and_the_charts_are_to_scale(page, found):
     assert better["y"] < worse["y"]
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_wrong_runs_stand_beside_the_right_ones(page, tmp_path):
+    page.goto(compare(numbered_tasks(12), two_templates(tmp_path), bold_with_a_hint(1), out=tmp_path).report.as_uri())
+    assert "2 wrong" in page.locator("#solved .figures").first.inner_text()
+    track, cross = (page.locator(f"#solved {part}").first.bounding_box() for part in (".track", ".cross"))
+    assert (cross["x"] + cross["width"] / 2 - track["x"]) / track["width"] == pytest.approx(2 / 12, abs=0.01)
+    assert "hinted solves more, but is wrong more often" in page.inner_text("#pairs")
 
 
 def test_the_grid_starts_with_disagreements_and_pages_on(page):

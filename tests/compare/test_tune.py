@@ -86,6 +86,34 @@ def test_a_template_that_does_worse_is_not_written(tmp_path, held_out, spoilt):
     assert tuning.verdict.startswith("No gain, so nothing was written: 0 of ")
 
 
+@pytest.mark.parametrize("held_out, said", [(None, "than the original: 3 of 4 right and 1"), (TASKS[4:8], "but wrong")])
+def test_a_gain_that_costs_wrong_answers_says_so(tmp_path, held_out, said):
+    def rash(prompt):
+        examples, _, live = prompt.rpartition("Question: Code of ")
+        if "Action: get_code" in examples and live.startswith(("door3", "door7")):
+            return " Hm.\n" * prompt.endswith("Thought:") + "Final Answer: the usual one"
+        return student(prompt)
+
+    settings = {"held_out": held_out, "candidates": 1, "redraws": 0, "min_confidence": 0}
+    tuning = tune(TASKS[:4], rash, [get_code], teacher=teacher, out=tmp_path / "t.j2", **settings)
+    assert tuning.path and "wrong more often" in tuning.verdict and said in tuning.verdict
+    assert (tuning.wrong_before, tuning.wrong_after) == (0, 1 if held_out else 0)
+
+
+def test_a_null_in_an_example_is_written_and_read_back(tmp_path):
+    def find(door: str, floor: int | None = None) -> str:
+        """Get a door's code."""
+        return get_code(door)
+
+    def model(prompt):
+        found = "Observation" in prompt.rpartition("Question: Code of ")[2]
+        step = "Final Answer: 7001" if found else 'Action: find\nAction Input: {"door": "door0", "floor": null}'
+        return " Hm.\n" * prompt.endswith("Thought:") + step
+
+    tuning = tune(TASKS[:1], model, [find], out=tmp_path / "t.j2", candidates=1)
+    assert load_template(tuning.path).examples[-1].steps[0].input == {"door": "door0", "floor": None}
+
+
 def test_no_example_has_a_thought_that_names_another_tool(tmp_path):
     def open_door(door: str) -> str:
         """Open a door."""
