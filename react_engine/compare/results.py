@@ -91,7 +91,7 @@ class Pair(Difference):
         """For a difference that isn't clear: which is ahead, and what would settle it."""
         if not self.more_needed:
             but = f", but {self.wrong_more_often} is wrong more often" if self.wrong_more_often else ""
-            return f"{self.a} and {self.b} solve as many of these tasks{but}"
+            return f"{self.a} and {self.b} get the same number right{but}"
         ahead, behind = (self.b, self.a) if self.difference > 0 else (self.a, self.b)
         gap = f"{ahead} is {points(abs(self.difference)).lstrip('+')} points ahead of {behind} on these tasks"
         return f"{gap}{_BUT_WRONG * (self.wrong_more_often == ahead)}, and {settling(self.more_needed, self.unit)}"

@@ -59,7 +59,7 @@ def test_groups_repeats_and_copies_are_not_independent(templates, tasks, repeats
     "careful, opening",
     [
         (9, "No clear difference: hinted is 8 points ahead of plain on these tasks, but is wrong more often, and"),
-        (10, "No clear difference: plain and hinted solve as many of these tasks, but hinted is wrong more often."),
+        (10, "No clear difference: plain and hinted get the same number right, but hinted is wrong more often."),
         (1, "hinted solves more, by 75 points (between"),
     ],
 )
