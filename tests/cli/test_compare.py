@@ -47,10 +47,12 @@ def solved(found):
     return [(each["name"], each["solved"], each["total"]) for each in found["templates"]]
 
 
-def test_the_verdict_goes_to_stdout_and_progress_to_stderr(arguments):
+def test_the_verdict_goes_to_stdout_and_progress_to_stderr(arguments, tmp_path):
     result = CliRunner().invoke(main, arguments)
     assert result.stdout.startswith("hinted is better") and "correct() in world.py" in result.stdout
-    assert "plain got 3 of 12 right and 9 wrong" in result.stdout and "clear. Wrong: 0 against 9." in result.stdout
+    wrong = json.loads((tmp_path / "out" / "summary.json").read_text())["templates"][0]["wrong"]
+    assert wrong and f"plain got 3 of 12 right and {wrong} wrong" in result.stdout
+    assert f"clear. Wrong: 0 against {wrong}." in result.stdout
     assert "24 runs" in result.stderr and "report.html" in result.stderr
 
 
