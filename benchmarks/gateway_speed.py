@@ -53,7 +53,9 @@ def body(tools, messages, salt=""):
 
 def post(gateway, data):
     environ = {"REQUEST_METHOD": "POST", "PATH_INFO": "/v1/chat/completions", "HTTP_HOST": "localhost"}
-    reply = b"".join(gateway(environ | {"CONTENT_LENGTH": len(data), "wsgi.input": io.BytesIO(data)}, lambda *_: None))
+    reply = b"".join(
+        gateway(environ | {"CONTENT_LENGTH": str(len(data)), "wsgi.input": io.BytesIO(data)}, lambda *_: None)
+    )
     assert b"tool_calls" in reply, reply
 
 

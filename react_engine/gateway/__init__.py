@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server that gives a completion-only model `tools` and `tool_calls`."""
+"""A server with OpenAI's and Anthropic's APIs, which gives tool calls to a model that only completes text."""
 
 from .app import Gateway
 from .server import Server

@@ -1,44 +1,34 @@
-"""Failures, in the shape that OpenAI's clients understand."""
+"""Failures, in the shapes that OpenAI's and Anthropic's clients understand."""
 
+import logging
 from typing import Any
+
+from ..models import ContextOverflow, DeadlinePassed, ModelError
+
+log = logging.getLogger("react_engine.gateway")
+log.addHandler(logging.NullHandler())  # or Python would print warnings itself
+
+_ANTHROPIC_TYPES = {401: "authentication", 403: "permission", 404: "not_found", 429: "rate_limit", 504: "timeout"}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
 class ApiError(Exception):
-    """`param` is the path of the request's field that is at fault."""
+    """A failure with an HTTP status. `param` is the path of the request's field that is at fault."""
 
     def __init__(self, status: int, code: str, message: str, param: str | None = None) -> None:
         super().__init__(message)
         self.status, self.code, self.param = status, code, param
+        # Clients try a 5xx twice more, but our own retries and corrections are spent by now.
+        self.headers = _HEADERS.get(status, {"X-Should-Retry": "false"})
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_openai(self) -> dict[str, Any]:
         kind = "server_error" if self.status >= 500 else "invalid_request_error"
         return {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
-    @property
-    def headers(self) -> list[tuple[str, str]]:
-        if self.status == 401:
-            return [("WWW-Authenticate", "Bearer")]
-        if self.status == 429:
-            return [("Retry-After", "1")]
-        # OpenAI's clients try a 5xx twice more, but our own retries and corrections are spent by now.
-        return [("X-Should-Retry", "false")]
-
-
-class TooLong(ApiError):
-    def __init__(self, context_size: int | None) -> None:
-        size = f" of {context_size} tokens" if context_size else ""
-        message = (
-            f"The messages, the tools and the reply would exceed this model's maximum context length{size}. "
-            "Send less, or serve the model with a larger context."
-        )
-        super().__init__(400, "context_length_exceeded", message, "messages")
-
-
-class ClientGone(ApiError):
-    """Only the log will see this one."""
-
-    def __init__(self) -> None:
-        super().__init__(408, "client_gone", "The client left, so its request was dropped.")
+    def to_anthropic(self) -> dict[str, Any]:
+        family = _ANTHROPIC_TYPES.get(self.status, "api" if self.status >= 500 else "invalid_request")
+        kind = self.code if self.status == 413 else f"{family}_error"
+        return {"type": "error", "error": {"type": kind, "message": str(self), "code": self.code}}
 
 
 def invalid(param: str, rule: str) -> ApiError:
@@ -47,3 +37,25 @@ def invalid(param: str, rule: str) -> ApiError:
 
 def unsupported(param: str, advice: str) -> ApiError:
     return ApiError(400, "unsupported_parameter", f"`{param}` is not supported: {advice}.", param)
+
+
+def client_left() -> ApiError:
+    return ApiError(408, "client_gone", "The client left, so its request was dropped.")
+
+
+def explain(error: Exception) -> ApiError:
+    """Log a failure, and return what the client is told of it."""
+    if isinstance(error, DeadlinePassed):
+        error = ApiError(504, "timeout", "The model did not finish within the gateway's time limit.")
+    elif isinstance(error, ContextOverflow):  # Clients know these phrases, and compact their history on them.
+        size = f" of {error.context_size} tokens" if error.context_size else ""
+        cause = f"The prompt is too long for this model's maximum context length{size}."
+        error = ApiError(400, "context_length_exceeded", f"{cause} Send less, or serve a larger context.", "messages")
+    elif isinstance(error, ModelError):
+        error = ApiError(502, "model_failed", f"The model failed: {error}")
+    if not isinstance(error, ApiError):
+        log.error("500 internal_error", exc_info=error)
+        return ApiError(500, "internal_error", "The gateway failed. Its log has the cause.")
+    # The message may quote the client or the model, so it is logged as a literal.
+    log.log(logging.WARNING if error.status >= 500 else logging.INFO, "%d %s: %r", error.status, error.code, str(error))
+    return error

@@ -1,102 +1,79 @@
-"""From a client's messages to instructions, earlier turns, a question and its steps."""
+"""Anthropic's `POST /v1/messages`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
-from ..prompting import Exchange, Step
-from ..prompting.defuse import defuse_controls
-from .errors import invalid, unsupported
-from .fields import Fields, load_json
+from .conversation import text_of
+from .errors import ApiError
+from .schemas import ApiRequest, Entry, Json
+from .streaming import Completion, Parts, server_event
 
-MAX_MESSAGES = 2048
-
-_GO_ON = "Continue."  # the question, where the messages end without one
-_TEXT_FIELDS = {"text": "text", "input_text": "text", "output_text": "text", "refusal": "refusal"}  # by a part's type
-
-
-class Said(NamedTuple):
-    role: str
-    text: str
+_STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
+_ENDING = ("stop_reason", "stop_sequence", "stop_details")
+# Claude Code starts its instructions with this line. It differs in each request, which would defeat a prompt cache.
+_BILLING_LINE = re.compile(r"\Ax-anthropic-billing-header:.*\n?")
 
 
-@dataclass(frozen=True)
-class Messages:
-    instructions: str
-    history: tuple[Exchange, ...]
-    question: str
-    steps: tuple[Step, ...]  # the calls already made for the question
+class MessagesRequest(ApiRequest):
+    params: ClassVar = "messages", "output_config.format", "schema"
+    names_stop_word: ClassVar = True
+
+    system: Entry
+
+    @classmethod
+    def normalize(cls, data: Json) -> Json:
+        return super().normalize(data | {"system": {"content": data.get("system")}})
+
+    def model_post_init(self, context: Any) -> None:
+        self.instructions = _BILLING_LINE.sub("", text_of(self.system, "system"))
+
+    def reply(self, completion: Completion) -> Json:
+        usage, refusal = completion.result.usage, completion.refusal
+        reason = "refusal" if refusal else "stop_sequence" if completion.stop_word else _STOP_REASONS[completion.finish]
+        text = [{"type": "text", "text": completion.text}] if completion.text else []
+        calls = [
+            {"type": "tool_use", "id": call.id, "name": call.tool.name, "input": json.loads(call.input)}
+            for call in completion.calls
+        ]
+        return self._empty_message() | {
+            **completion.verdict,
+            "content": [*text, *calls],
+            "stop_reason": reason,
+            "stop_sequence": completion.stop_word,
+            "stop_details": {"type": "refusal", "category": None, "explanation": refusal} if refusal else None,
+            "usage": {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens},
+        }
+
+    def events(self, parts: Parts) -> Iterator[bytes]:
+        yield _event("message_start", message=self._empty_message())
+        for number, part in enumerate(parts):
+            if isinstance(part, str):
+                if number == 0:
+                    yield _event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+                yield _event("content_block_delta", index=0, delta={"type": "text_delta", "text": part})
+            elif isinstance(part, ApiError):
+                yield server_event(part.to_anthropic(), "error")
+            else:
+                yield from _last_events(self.reply(part))
+
+    def _empty_message(self) -> Json:
+        identity = {"id": f"msg_{self.id}", "type": "message", "role": "assistant", "model": self.model}
+        return {**identity, **dict.fromkeys(_ENDING), "content": [], "usage": {"input_tokens": 0, "output_tokens": 0}}
 
 
-@dataclass
-class _Turn:
-    """The user's messages in a row, and all that the assistant did about them."""
-
-    asked: list[str] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
-    said: list[str] = field(default_factory=list)  # since the last call
-
-
-def read_conversation(items: Iterable[Said | Step], param: str) -> Messages:
-    """`param` is the request's field that holds the items."""
-    rules: list[str] = []
-    turns = [_Turn()]
-    for item in items:
-        turn = turns[-1]
-        if isinstance(item, Step):  # What the assistant said before a call was no answer, so it is the call's thought.
-            turn.steps.append(replace(item, thought=" ".join(_joined(turn.said).split())) if turn.said else item)
-            turn.said = []
-        elif item.role == "user":
-            if turn.steps or turn.said:
-                turns.append(_Turn())
-            turns[-1].asked.append(item.text)
-        elif item.text.strip():
-            (turn.said if item.role == "assistant" else rules).append(item.text)
-    if turns[-1].said:
-        turns.append(_Turn())
-    instructions = _joined(rules)
-    *history, last = (Exchange(_joined(turn.asked), _joined(turn.said) or None, tuple(turn.steps)) for turn in turns)
-    question = last.question or (_GO_ON if history or last.steps else instructions)
-    if not question:
-        raise invalid(param, "must hold a message with some text")
-    return Messages(defuse_controls(instructions), tuple(history), question, last.steps)
+def _last_events(message: Json) -> Iterator[bytes]:
+    for index, block in enumerate(message["content"]):
+        if block["type"] == "tool_use":
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+            yield _event("content_block_start", index=index, content_block=block | {"input": {}})
+            yield _event("content_block_delta", index=index, delta=delta)
+        yield _event("content_block_stop", index=index)
+    ending = {name: message[name] for name in _ENDING}
+    yield _event("message_delta", delta=ending, usage=message["usage"], react_engine=message["react_engine"])
+    yield _event("message_stop")
 
 
-def said(message: Fields) -> Said:
-    if (role := message.required("role", str)) not in ("system", "developer", "user", "assistant"):
-        raise invalid(message.where("role"), "must be system, developer, user or assistant")
-    return Said(role, text_of(message, "content"))
-
-
-def step(call: Fields, result: str) -> Step:
-    return Step(call.required("name", str), _arguments(call), result)
-
-
-def text_of(holder: Fields, name: str) -> str:
-    """The text in a field that is a string, or an array of parts."""
-    content = holder.data.get(name)
-    if content is None or isinstance(content, str):
-        return content or ""
-    if not isinstance(content, list):
-        raise invalid(holder.where(name), "must be a string or an array of parts")
-    return "\n".join(map(_part_text, holder.children(name)))
-
-
-def _part_text(part: Fields) -> str:
-    if (kind := part.required("type", str)) not in _TEXT_FIELDS:
-        raise unsupported(part.path, f"the model reads only text, not {kind!r:.40}")
-    return str(part.required(_TEXT_FIELDS[kind], str))
-
-
-def _arguments(call: Fields) -> Any:
-    if isinstance(given := call.data.get("arguments"), dict):
-        return given
-    text = call.optional("arguments", str) or "{}"
-    try:
-        return load_json(text)
-    except ValueError:
-        return text  # another model's broken call is still a part of the history
-
-
-def _joined(texts: list[str]) -> str:
-    return "\n\n".join(text for text in texts if text.strip())
+def _event(name: str, **fields: Any) -> bytes:
+    return server_event({"type": name, **fields}, name)

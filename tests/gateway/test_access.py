@@ -24,6 +24,37 @@ def test_other_hosts_are_foreign(host):
     assert status_of(Gateway(str), host=host, origin=f"http://{host}") == 403
 
 
+PAGE = "http://localhost:3000"
+
+
+def preflight(served, origin):
+    headers = {"Origin": origin, "Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "x-api-key"}
+    return requests.options(f"{served.url}/messages", headers=headers, timeout=5)
+
+
+def test_an_allowed_page_gets_its_preflight_without_the_key_and_can_read_every_reply(serve):
+    served = serve("Hi.", allowed_origins=[f"{PAGE}/"], api_key="k")
+    allowed = preflight(served, PAGE)
+    assert allowed.headers["Access-Control-Allow-Headers"] == "x-api-key"
+    assert "POST" in allowed.headers["Access-Control-Allow-Methods"]
+    asked = [("k", False), ("k", True), ("wrong", False)]
+    replies = [allowed, *(served.post(headers={"Origin": PAGE, "x-api-key": key}, stream=on) for key, on in asked)]
+    assert [reply.status_code for reply in replies] == [204, 200, 200, 401]
+    assert {reply.headers["Access-Control-Allow-Origin"] for reply in replies} == {PAGE}
+
+
+@pytest.mark.parametrize("allowed", [[], ["http://localhost:300", "https://localhost:3000"]])
+def test_any_other_page_gets_no_preflight(serve, allowed):
+    response = preflight(serve(allowed_origins=allowed), PAGE)
+    assert response.status_code == 403 and "Access-Control-Allow-Origin" not in response.headers
+
+
+@pytest.mark.parametrize("origin", ["*", "null", "localhost:3000", "https://*.site.test", "https://site.test/app"])
+def test_an_allowed_origin_is_one_site(origin):
+    with pytest.raises(ValueError, match="is no origin"):
+        Gateway(str, allowed_origins=[origin])
+
+
 def test_a_foreign_page_never_reaches_the_model(serve):
     served = serve("Hi.")
     for origin in ("https://other.test", "null", "http://localhost:3000"):

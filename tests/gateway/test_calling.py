@@ -1,11 +1,8 @@
 import json
-from dataclasses import replace
 
 import pytest
 from fake_server import FakeServer, chatml
 
-from react_engine import Agent
-from react_engine.agent import End
 from react_engine.models import Chunk, ContextOverflow, DeadlinePassed, ModelError
 
 CALL = ' A secret thought.\nAction: get_weather\nAction Input: {"city": "Oslo", "days": "2"}'
@@ -235,16 +232,14 @@ def test_an_answer_is_never_turned_into_a_call(serve, own_tools):
     assert choice["message"] == {"role": "assistant", "content": said}
 
 
-def test_an_answer_that_the_agent_doubts_is_still_sent(serve, tools, monkeypatch):
-    def doubting(*args, stream=Agent.stream, **options):
-        for event in stream(*args, **options):
-            doubted = isinstance(event, End) and replace(event.result, status="unfounded_answer", output=None)
-            yield End(doubted) if doubted else event
-
-    monkeypatch.setattr(Agent, "stream", doubting)
-    assert serve(ANSWER).streamed(tools=tools) == (["It is cold. Wear a hat."], [], "stop")
-    typed = serve(" Hm.\nFinal Answer: {a: 1}").choice(tools=tools, response_format={"type": "json_object"})
-    assert (typed["finish_reason"], typed["message"]["content"]) == ("stop", '{"a": 1}')
+def test_a_custom_tool_takes_one_string_and_a_hosted_one_is_left_out(serve):
+    served = serve(" Hm.\nAction: run\nAction Input: print(1)", ANSWER)
+    tools = [{"type": "custom", "custom": {"name": "run", "description": "Run Python."}}, {"type": "web_search"}]
+    message = served.choice(tools=tools)["message"]
+    (call,) = message["tool_calls"]
+    assert (call["type"], call["custom"]) == ("custom", {"name": "run", "input": "print(1)"})
+    served.choice([message, {"role": "tool", "tool_call_id": call["id"], "content": "one"}], tools=tools)
+    assert "Action Input: print(1)\nObservation: one" in served.prompt.text()
 
 
 def test_prices_and_a_cost_limit_reach_the_agent(serve, tools):

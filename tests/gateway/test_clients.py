@@ -6,6 +6,7 @@ import os
 import re
 from contextlib import closing
 
+import anthropic
 import openai
 import pytest
 from pydantic import BaseModel
@@ -82,6 +83,22 @@ def openai_responses(question, tools, typed=False, stream=False):
             items.append({"type": "function_call_output", "call_id": call.call_id, "output": result})
 
 
+def anthropic_messages(question, tools, typed=False, stream=False):
+    api, messages, pieces = anthropic.Anthropic().messages, [{"role": "user", "content": question}], []
+    request = {"model": "any", "max_tokens": 96, "messages": messages, **({"output_format": Report} if typed else {})}
+    request["tools"] = [anthropic.beta_tool(tool).to_dict() for tool in tools] or anthropic.omit
+    for _ in range(4):
+        if stream:
+            with api.stream(**request) as events:
+                pieces, message = list(events.text_stream), events.get_final_message()
+        else:
+            message = (api.parse if typed else api.create)(**request)
+        if not (calls := [block for block in message.content if block.type == "tool_use"]):
+            return pieces if stream else message.parsed_output if typed else message.content[0].text
+        results = [{"type": "tool_result", "tool_use_id": call.id, "content": tools[0](**call.input)} for call in calls]
+        messages += [{"role": "assistant", "content": message.content}, {"role": "user", "content": results}]
+
+
 def langchain(question, tools, typed=False, stream=False):
     model = pytest.importorskip("langchain_openai").ChatOpenAI(model="any")
     if not tools:
@@ -133,10 +150,15 @@ def loop():
         yield loop
 
 
-@pytest.fixture(params=[openai_chat, openai_responses, langchain, pydantic_ai, pydantic_ai_chat, openai_agents])
+@pytest.fixture(
+    params=[openai_chat, openai_responses, anthropic_messages, langchain, pydantic_ai, pydantic_ai_chat, openai_agents]
+)
 def ask(request, serve, model, loop, monkeypatch):
     """Gives the client's result, and the cities that its tool was called for."""
-    monkeypatch.setenv("OPENAI_BASE_URL", serve(model=model, max_tokens=96).url)
+    url = serve(model=model, max_tokens=96).url
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", url.removesuffix("/v1"))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "unused")
+    monkeypatch.setenv("OPENAI_BASE_URL", url)
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
     monkeypatch.setenv("LANGSMITH_TRACING", "false")

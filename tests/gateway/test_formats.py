@@ -115,7 +115,7 @@ def nested(depth):
     ("schema", "cause"),
     [
         (None, "required"),
-        ("object", "an object"),
+        ("object", "dictionary"),
         ({"type": "thing"}, "thing"),
         ({"$ref": "other.json"}, "$ref"),
         ({"$ref": "#"}, "cycle"),

@@ -19,7 +19,7 @@ BAD_FIELDS = [
     ("seed", 2**70),
     ("max_tokens", 0),
     ("max_completion_tokens", 1.5),
-    ("stop", [1]),
+    ("stop", 1),
     ("stop", ["x"] * 17),
     ("stream", "yes"),
     ("stream_options", 1),
@@ -28,6 +28,7 @@ BAD_FIELDS = [
     ("tools", [function(name="a\nb")]),
     ("tools", [function(parameters={"type": "string"})]),
     ("tools", [function(name=f"f{number}") for number in range(257)]),
+    ("tools", [{"type": "namespace", "name": "n", "tools": [function(name=f"f{n}") for n in range(1025)]}]),
     ("tool_choice", "required"),
     ("tool_choice", "sometimes"),
     ("tool_choice", function()),
@@ -41,9 +42,17 @@ def test_a_bad_field_is_named(serve):
         assert error["param"] == name and name in error["message"]
 
 
-def test_a_tool_that_the_server_would_have_to_run_is_refused_by_name(serve):
-    error = serve().error(400, tools=[function(), {"type": "web_search"}])
-    assert (error["code"], error["param"]) == ("unsupported_parameter", "tools[1]") and "web_search" in error["message"]
+@pytest.mark.parametrize(
+    ("fields", "param"),
+    [
+        ({"stop": [1]}, "stop[0]"),
+        ({"stop": "x" * 201}, "stop[0]"),
+        ({"tools": [function(), function(name=7)]}, "tools[1].function.name"),
+        ({"messages": [{"role": "user", "content": [7] * 500_000}]}, "messages[0].content[0]"),
+    ],
+)
+def test_a_bad_item_is_named_by_its_path(serve, fields, param):
+    assert serve().error(400, **fields)["param"] == param
 
 
 def test_256_tools_are_taken(serve):

@@ -158,7 +158,6 @@ def test_a_failure_midway_is_an_error_for_the_client(serve):
         ({"truncation": "auto"}, "truncation"),
         ({"top_logprobs": 2}, "top_logprobs"),
         ({"include": ["message.output_text.logprobs"]}, "include"),
-        ({"tools": [{"type": "file_search"}]}, "tools[0]"),
         ({"tool_choice": {"type": "web_search"}}, "tool_choice"),
         ({"text": {"format": {"type": "grammar"}}}, "text.format.type"),
         ({"input": [{"type": "item_reference", "id": "msg_1"}]}, "input[0]"),
@@ -178,7 +177,6 @@ def test_what_it_cannot_do_is_refused_by_name(serve, fields, param):
     [
         ({"input": None}, "input"),
         ({"input": 7}, "input"),
-        ({"input": [call("1")]}, "input[0]"),
         ({"input": [output("1", "icy")]}, "input[0].call_id"),
         ({"input": [{"role": "tool"}]}, "input[0].role"),
         ({"max_output_tokens": 0}, "max_output_tokens"),
@@ -188,6 +186,77 @@ def test_what_it_cannot_do_is_refused_by_name(serve, fields, param):
 def test_a_bad_field_has_its_name_in_this_api(serve, fields, param):
     error = post(serve(), **fields).json()["error"]
     assert (error["code"], error["param"]) == ("invalid_value", param)
+
+
+FIND = {"type": "function", "name": "find", "parameters": {"properties": {"what": {"type": "string"}}}}
+PATCH = {"type": "custom", "name": "patch", "format": {"type": "grammar", "syntax": "lark", "definition": "start: A"}}
+
+
+def namespace(name, *tools):
+    return {"type": "namespace", "name": name, "description": f"All about {name}.", "tools": tools}
+
+
+def calling(name, **arguments):
+    return f"<tool_call>{json.dumps({'name': name, 'arguments': arguments})}</tool_call>"
+
+
+def shown(served):
+    return [tool["name"] for tool in served.prompt.tools]
+
+
+def test_a_namespace_is_flattened_and_its_call_names_it(serve, flat):
+    served = serve(calling("find", what="x"), own_tools=True)
+    (made,) = whole(served, tools=[flat[0], namespace("docs", FIND)]).output
+    assert (made.type, made.namespace, made.name, made.arguments) == ("function_call", "docs", "find", '{"what": "x"}')
+    assert shown(served) == ["get_weather", "find"] and "All about docs." in served.prompt.instructions
+    assert "namespace" not in post(served, tools=[FIND]).json()["output"][0]
+
+
+def test_tools_of_one_name_are_told_apart_in_the_reply_and_the_history(serve):
+    served = serve(calling("mail.find", what="x"), "Done.", own_tools=True)
+    tools, question = [FIND, namespace("docs", FIND), namespace("mail", FIND)], {"role": "user", "content": "Find x."}
+    (made,) = post(served, [question], tools=tools).json()["output"]
+    assert (made["namespace"], made["name"], shown(served)) == ("mail", "find", ["find", "docs.find", "mail.find"])
+    whole(served, [question, made, output(made["call_id"], "found")], tools=tools)
+    assert served.prompt.turns[-2].calls == (("mail.find", {"what": "x"}),)
+
+
+@pytest.mark.parametrize("text", ['*** Begin\n+print("å")\n*** End', '{"a": 1}', "12"])
+def test_a_custom_tool_takes_one_string_there_and_back(serve, text):
+    served = serve(calling("patch", input=text), own_tools=True)
+    (made,) = whole(served, tools=[PATCH], tool_choice={"type": "custom", "name": "patch"}).output
+    assert (made.type, made.name, made.input) == ("custom_tool_call", "patch", text)
+    assert "start: A" in str(served.prompt.tools)
+    found = events(served, tools=[namespace("functions", PATCH)])
+    assert [event.delta for event in found if event.type == "response.custom_tool_call_input.delta"] == [text]
+    assert found[-1].response.output[0].namespace == "functions"
+    done = {"type": "custom_tool_call_output", "call_id": made.call_id, "output": "Patched."}
+    whole(served, [{"role": "user", "content": "Go."}, made.model_dump(), done], tools=[PATCH])
+    assert served.model.requests[2].prompt.turns[1].calls == (("patch", {"input": text}),)
+
+
+def test_tools_may_come_as_an_item(serve):
+    item = {"type": "additional_tools", "role": "developer", "tools": [namespace("docs", FIND)]}
+    response = whole(serve(calling("find"), own_tools=True), [item, {"role": "user", "content": "Find it."}])
+    assert response.output[0].name == "find"
+
+
+@pytest.mark.parametrize("kind", ["web_search", "file_search", "mcp", "local_shell", "a_later_one"])
+def test_a_hosted_tool_is_left_out_with_a_line_in_the_log_unless_it_is_demanded(serve, caplog, kind):
+    served, tools = serve("Hi.", own_tools=True), [FIND, {"type": kind}]
+    post(served, tools=tools).raise_for_status()
+    assert shown(served) == ["find"] and caplog.text.count(kind) == 1
+    for choice in ({"type": kind}, {"type": "allowed_tools", "mode": "auto", "tools": [{"type": kind}]}):
+        error = post(served, tools=tools, tool_choice=choice).json()["error"]
+        assert (error["code"], error["param"]) == ("unsupported_parameter", "tool_choice") and kind in error["message"]
+    assert post(served, tools=tools[1:]).ok and post(served, tools=tools[1:], tool_choice="required").status_code == 400
+
+
+def test_a_stopped_call_and_a_hosted_tools_work_do_not_block_the_chat(serve, flat):
+    served = serve("Hello.", own_tools=True)
+    searched = {"type": "web_search_call", "id": "ws", "status": "completed", "action": {"type": "search"}}
+    items = [{"role": "user", "content": "Cold?"}, searched, call("1"), {"role": "user", "content": "Say hello."}]
+    assert whole(served, items, tools=flat).output_text == "Hello." and "was interrupted" in served.prompt.text()
 
 
 def test_no_response_can_be_fetched_later(serve):

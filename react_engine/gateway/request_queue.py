@@ -4,12 +4,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .errors import ApiError, ClientGone
+from .errors import ApiError, client_left
 
 _LOOK_FOR_CLIENT_EVERY = 0.1  # seconds
 
 
-class Line:
+class RequestQueue:
     def __init__(self, parallel: int, queue: int) -> None:
         if parallel < 1 or queue < 0:
             raise ValueError(f"parallel must be at least 1 and queue at least 0, not {parallel} and {queue}.")
@@ -20,6 +20,7 @@ class Line:
 
     @contextmanager
     def turn(self, client_gone: Callable[[], bool]) -> Iterator[None]:
+        """Wait for a place at the model, and hold it. Raise ApiError if the queue is full or the client leaves."""
         ticket = object()
         with self._moved:
             if len(self._tickets) == self.capacity:
@@ -29,7 +30,7 @@ class Line:
             with self._moved:
                 while self._tickets.index(ticket) >= self._parallel:
                     if client_gone():
-                        raise ClientGone
+                        raise client_left()
                     self._moved.wait(_LOOK_FOR_CLIENT_EVERY)
             yield
         finally:

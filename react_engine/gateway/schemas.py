@@ -1,0 +1,194 @@
+"""A client's request as pydantic models. The three APIs differ mostly in names, so they share these."""
+
+import json
+import secrets
+import time
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError, model_validator
+from typing_extensions import Self
+
+from ..tools import OutputType
+from .errors import ApiError, invalid, unsupported
+
+MAX_DEPTH = 80  # leaves room for the deepest schema that a tool may have
+MAX_MESSAGES = 2048
+
+# The endings of the types that stand for another model's reasoning, or for the work of a hosted tool.
+_LEFT_OUT = ("reasoning", "thinking", "_call", "_output", "_tool_use", "_tool_result")
+CALLS = ("function_call", "custom_tool_call", "tool_use")
+RESULTS = ("function_call_output", "custom_tool_call_output", "tool_result")
+
+_Item = TypeVar("_Item")
+Json = dict[str, Any]
+Many = Annotated[list[_Item], Field(fail_fast=True)]
+
+
+def found_at(*paths: str, default: Any = None, **limits: Any) -> Any:
+    """Declare a field that is read from the first of these dotted paths that the object has."""
+    return Field(default, validation_alias=AliasChoices(*(AliasPath(*path.split(".")) for path in paths)), **limits)
+
+
+class Schema(BaseModel, strict=True, defer_build=True):
+    """A JSON object of a request. A field that is null counts as left out, and an unknown one is ignored."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _prepare(cls, data: Any) -> Json:
+        if not isinstance(data, dict):
+            raise ValueError("it must be an object")
+        return cls.normalize({name: value for name, value in data.items() if value is not None})
+
+    @classmethod
+    def normalize(cls, data: Json) -> Json:
+        """Write out the shorthands that this object may have."""
+        return data
+
+
+class Definition(Schema):
+    """An entry of `tools`."""
+
+    type: str = "function"
+    name: str = found_at("name", "function.name", "custom.name", default="")
+    description: str | None = found_at("description", "function.description", "custom.description")
+    parameters: Json | None = found_at("parameters", "function.parameters", "input_schema")
+    format: Json | None = found_at("format", "custom.format")
+    tools: Many["Definition"] | None = None  # of a namespace
+    namespace: str = ""
+
+    @property
+    def takes_text(self) -> bool:
+        """Whether this is OpenAI's `custom` tool. Anthropic's type of that name has a schema, and is a function."""
+        return self.type == "custom" and self.parameters is None
+
+
+class Choice(Schema):
+    """`tool_choice`, or one of the tools that it lists."""
+
+    type: str
+    name: str = found_at("name", "function.name", "custom.name", default="")
+    mode: Literal["auto", "required"] = found_at("mode", "allowed_tools.mode", default="required")
+    tools: Many["Choice"] = found_at("tools", "allowed_tools.tools", default=[])
+    disable_parallel_tool_use: bool = False
+
+
+class Entry(Schema):
+    """A message, a part of one, a call or a result."""
+
+    type: str = "message"
+    role: Literal["system", "developer", "user", "assistant", "tool"] | None = None
+    text: str = found_at("text", "refusal", default="")
+    parts: Many["Entry"] | None = found_at("content", "output")
+    tool_calls: Many["Entry"] | None = Field(None, max_length=128)
+    id: str = found_at("call_id", "tool_call_id", "tool_use_id", "id", default="")
+    name: str = found_at("name", "function.name", "custom.name", default="")
+    namespace: str = ""
+    input: Any = found_at("input", "custom.input")
+    arguments: Any = found_at("arguments", "function.arguments")  # in place of `input`, as JSON text
+    is_error: bool = False
+    function_call: Any = None
+    tools: Many[Definition] | None = None  # offered from here on
+
+    @classmethod
+    def normalize(cls, data: Json) -> Json:
+        kind = str(data.get("type"))
+        if kind.endswith(_LEFT_OUT) and kind not in (*CALLS, *RESULTS):
+            return {"type": "left_out"}
+        for name in ("content", "output"):
+            if isinstance(data.get(name), str):
+                data["text"] = data.pop(name)
+        if data.get("status") == "failed":
+            data["is_error"] = True
+        return {"type": "item_reference"} if data.keys() == {"id"} else data
+
+
+class Format(Schema):
+    """The shape that an answer must have."""
+
+    type: str = "text"
+    shape: Json | None = found_at("schema", "json_schema.schema")
+    description: str | None = found_at("description", "json_schema.description")
+
+
+class ApiRequest(Schema):
+    """A request to generate. Each API's subclass adds its own fields, and writes its own reply."""
+
+    refused: ClassVar[dict[str, str]] = {}  # fields that can't be ignored, with what to do instead
+    params: ClassVar[tuple[str, str, str]]  # the paths of the messages, of the format, and of the schema in that
+    names_stop_word: ClassVar[bool] = False  # the reply says which one ended it
+
+    id: str
+    created: int
+    model: str
+    instructions: str = ""
+    messages: Many[Entry] = found_at("messages", "input", default=[], max_length=MAX_MESSAGES)
+    tools: Many[Definition] = Field([], max_length=256)
+    tool_choice: Choice = Choice(type="auto")
+    format: Format = found_at("response_format", "text.format", "output_config.format", default=Format())
+    parallel_calls: bool | None = found_at("parallel_tool_calls")
+    temperature: float | None = Field(None, ge=0, le=2)
+    top_p: float | None = Field(None, ge=0, le=1)
+    seed: int | None = Field(None, gt=-(2**63), lt=2**63)
+    max_tokens: int | None = found_at("max_output_tokens", "max_completion_tokens", "max_tokens", ge=1)
+    stop: Many[Annotated[str, Field(max_length=200)]] = found_at("stop", "stop_sequences", default=[], max_length=16)
+    stream: bool = False
+
+    @classmethod
+    def read(cls, body: bytes, model: str) -> Self:
+        """Parse and check a request's body, and name the first field at fault. `model` is the one that is served."""
+        try:
+            data = load_json(body)
+        except ValueError as error:
+            raise ApiError(400, "invalid_json", f"The body can't be read as JSON: {error}.") from None
+        if not isinstance(data, dict):
+            raise ApiError(400, "invalid_json", "The body must be a JSON object.")
+        for name in filter(data.get, cls.refused):
+            raise unsupported(name, cls.refused[name])
+        data |= {"id": secrets.token_hex(12), "created": int(time.time()), "model": model}
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+        param = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"]).lstrip(".")
+        raise invalid(param, f"is not valid: {first['msg'].removeprefix('Value error, ')}")
+
+    @classmethod
+    def normalize(cls, data: Json) -> Json:
+        if isinstance(data.get("stop"), str):
+            data["stop"] = [data["stop"]]
+        if isinstance(data.get("tool_choice"), str):
+            data["tool_choice"] = {"type": data["tool_choice"] or "auto"}
+        return data
+
+    def settings(self) -> Json:
+        """Return the fields of the agent's `Settings` that the client set."""
+        given = self.model_dump(include={"temperature", "top_p", "seed", "max_tokens", "parallel_calls"})
+        given |= {"top_p": 1e-6} if self.top_p == 0 else {}  # OpenAI takes 0 for the likeliest token alone
+        given |= {"parallel_calls": False} if self.tool_choice.disable_parallel_tool_use else {}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def output_type(self) -> OutputType | None:
+        """Return the type that the answer must have, or None for text."""
+        wanted, (_, param, inner) = self.format, self.params
+        if wanted.type not in ("text", "json_object", "json_schema"):
+            raise unsupported(f"{param}.type", "the formats are text, json_object and json_schema")
+        if (schema := wanted.shape if wanted.type == "json_schema" else {"type": "object"}) is None:
+            raise invalid(f"{param}.{inner}", "is required")
+        described = {"description": wanted.description} if schema and wanted.description else {}
+        try:
+            return None if wanted.type == "text" else OutputType(described | schema)
+        except ValueError as error:
+            raise invalid(f"{param}.{inner}", f"is refused, since {error}") from None
+
+
+def load_json(text: str | bytes) -> Any:
+    """Parse JSON. Raise ValueError if it is broken, or nested too deep for the code that walks it."""
+    with suppress(RecursionError):
+        value = json.loads(text)
+        level: list[Any] = [[value]]
+        for _ in range(MAX_DEPTH + 1):
+            nodes = [node.values() if type(node) is dict else node for node in level]
+            if not (level := [child for node in nodes for child in node if type(child) in (dict, list)]):
+                return value
+    raise ValueError(f"it is nested more than {MAX_DEPTH} deep")

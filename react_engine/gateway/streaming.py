@@ -1,0 +1,98 @@
+"""The parts of a reply: its text, as far as it can be sent while the model writes, and then its end."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..agent import Completed, Event, Observed, Prompted, Result, Text, Withdrawn
+from ..parser import Finish
+from .errors import ApiError
+from .schemas import Definition, Json
+
+_ESCAPES = ("\\:", "\\：")  # A label that the model copied from its prompt loses this backslash at the answer's end.
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: Definition
+    input: str  # JSON, unless the tool takes text
+    id: str = field(default_factory=lambda: f"call_{secrets.token_hex(12)}")
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A finished reply, before it is given an API's shape."""
+
+    finish: Literal["stop", "length", "tool_calls"]
+    result: Result
+    text: str = ""
+    stop_word: str | None = None
+    calls: tuple[Call, ...] = ()
+    refusal: str = ""  # its reason
+
+    @property
+    def verdict(self) -> Json:
+        """The field that each API's reply gains."""
+        return {"react_engine": {name: getattr(self.result, name) for name in ("status", "confidence", "doubts")}}
+
+
+Parts = Iterable[str | Completion | ApiError]
+
+
+class StreamBuffer:
+    """Holds back text that may still change. If the agent withdraws text that was sent, it holds back all the rest.
+
+    `sample` is the answer in the prompt's instructions, a copy of which the agent would correct.
+    """
+
+    def __init__(self, *, early: bool, stop: tuple[str, ...], sample: str | None = None) -> None:
+        self.draft = self.sent = ""  # the answer that is being written, and what the client has
+        self._early, self._stop, self._sample = early, stop, sample or ""
+        self._held = stop if sample is None else (*stop, *_ESCAPES)
+        self._own_format = self._led_to_a_call = False
+
+    def take(self, event: Event) -> Iterator[str]:
+        """Yield the text that this event lets us send."""
+        if isinstance(event, Text) and event.kind == "answer":
+            self.draft += event.text
+            if self._early and not self._sample.startswith(self.draft):
+                piece = _certain(self.draft[len(self.sent) :], self._held)
+                self.sent += piece
+                yield from filter(None, [piece])
+        elif isinstance(event, Withdrawn):
+            self.draft = ""
+            self._early &= not self.sent
+        elif isinstance(event, Prompted):
+            self._own_format = bool(event.request.prompt.tools)
+        elif isinstance(event, Completed) and self.sent and self._own_format:
+            # There, prose shows itself to be no answer only when a call, good or broken, follows it.
+            self._led_to_a_call |= not isinstance(event.read, Finish)
+        elif isinstance(event, Observed) and event.step.kind != "doubted":
+            self._early = False  # The run may now end in failure, with an answer that is only a guess.
+
+    def whole(self, answer: str) -> tuple[str, str | None]:
+        """Return the reply's whole text and the stop word that ends it. Raise ApiError if another's start was sent."""
+        end, word = _first(answer, self._stop)
+        if answer[:end].startswith(self.sent):
+            return answer[:end], word
+        if self._led_to_a_call:
+            return f"{self.sent}\n\n{answer[:end]}", word
+        raise ApiError(502, "reply_interrupted", "The model's reply broke off, and the text so far is void. Ask again.")
+
+
+def server_event(data: Json, name: str = "") -> bytes:
+    heading = f"event: {name}\n" if name else ""
+    return f"{heading}data: {json.dumps(data)}\n\n".encode()
+
+
+def _first(text: str, words: tuple[str, ...]) -> tuple[int, str | None]:
+    return min(((at, word) for word in words if (at := text.find(word)) >= 0), default=(len(text), None))
+
+
+def _certain(text: str, words: tuple[str, ...]) -> str:
+    """Cut the text at the first of the words, or at an end that may grow into one."""
+    end = _first(text, words)[0]
+    tails = range(max(len(text) - max(map(len, words), default=0), 0), end)
+    return text[: next((at for at in tails if any(word.startswith(text[at:]) for word in words)), end)]
