@@ -1,15 +1,18 @@
 """`react-engine serve`"""
 
 import logging
+from collections.abc import Iterable
 from typing import Any
 
 import click
+from werkzeug.datastructures import EnvironHeaders
 
 from ..agent import Settings
 from ..gateway import Gateway, Server
 from ..gateway.access import KEY_VARIABLE
 from ..gateway.app import PARALLEL, QUEUE
 from ..gateway.server import DEFAULT_PORT
+from ..models import Model
 from .failures import plain_failures
 from .options import IN_PROCESS, model_from, model_option, server_options, template_option
 
@@ -22,24 +25,28 @@ from .options import IN_PROCESS, model_from, model_option, server_options, templ
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 takes a free one.")
 @click.option("--api-key", envvar=KEY_VARIABLE, show_envvar=True, help="The key that clients must send.")
 @click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="A name that clients reach us by.")
+@click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="A web page that may call us.")
 @click.option("--parallel", type=click.IntRange(1, 256), default=PARALLEL, help="Requests at the model at once.")
 @click.option("--queue", type=click.IntRange(0, 1024), default=QUEUE, help="Requests that may wait for it.")
 @click.option("--system", "instructions", default="", help="Instructions to put before each client's own.")
 @click.option("--temperature", default=Settings.temperature, help="For a request that sets none.")
 @click.option("--max-tokens", default=Settings.max_tokens, help="For a request that sets none.")
 @click.option("--max-corrections", default=Settings.max_corrections, help="For a reply's format, and for arguments.")
-@click.option("--redraws", default=Settings.redraws, help="New draws for a step that is doubted. 0 turns that off.")
+@click.option("--redraws", default=Settings.redraws, help="Retries of a call that is doubted. 0 turns them off.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Refuse an answer below this, or doubted by facts.")
 @click.option("--grammar/--no-grammar", default=Settings.grammar, help="Hold the model to the tools' schemas.")
 @click.option("--run-timeout", type=float, help="Seconds at the model for a request.")
+@click.option("--otel", is_flag=True, help="Record OpenTelemetry spans, without content.")
 @plain_failures()
-def command(port: int, **options: Any) -> None:
-    """Serve the model with OpenAI's chat and Responses APIs, tools and structured output included."""
+def command(port: int, min_confidence: float | None, otel: bool, **options: Any) -> None:
+    """Serve the model with OpenAI's and Anthropic's APIs, tools and structured output included."""
     source = {
         name: options.pop(name)
         for name in ("model", "base_url", "chat_format", "context_size", "think", "reasoning_effort")
     }
     model = model_from(source, source["model"])
-    server = Server(Gateway(model, **options), port)
+    options |= {} if min_confidence is None else {"min_confidence": min_confidence}
+    server = Server((_traced_gateway if otel else Gateway)(model, **options), port)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("react_engine.gateway").setLevel(logging.INFO)
     with server:
@@ -48,3 +55,25 @@ def command(port: int, **options: Any) -> None:
             model.abilities()
         click.echo(f"Serving {model.name} at {server.url}", err=True)
         server.wait()
+
+
+def _traced_gateway(model: Model, **options: Any) -> Gateway:
+    """Make a gateway that records spans, each in the trace that its request's headers name."""
+    try:
+        from opentelemetry import context, propagate, trace
+
+        from ..adapters.opentelemetry import spans
+    except ImportError:
+        raise ValueError('--otel needs OpenTelemetry: run pip install ".[otel]" in the checkout.') from None
+    if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
+        click.echo("No span will be exported: start this command with opentelemetry-instrument.", err=True)
+
+    class Traced(Gateway):
+        def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+            token = context.attach(propagate.extract(EnvironHeaders(environ)))
+            try:
+                return super().__call__(environ, start_response)
+            finally:
+                context.detach(token)
+
+    return Traced(model, observers=[spans()], **options)
