@@ -3,6 +3,7 @@
 import re
 
 from .dialects import DECLINE_MARK
+from .echoes import TYPE_NAME
 from .labels import Mark
 from .marks import ENDINGS, Scanner
 from .names import matching
@@ -23,8 +24,8 @@ _LIST_ENDS_LINE = Cue(
 )
 _NAME_LINE = Cue(r"\s{0,8}[^\r\n]{1,120}")
 _HEADING = r"(?<=[^:：\s])\s*\n[^\n]{1,60}[:：]\r?\n\Z"
-_TOOL_ENTRY = re.compile(r"- ([^:：(]+)(?:\((.*?)\))?[:：](.*)((?:\n  .*)*)\s*")
-_TYPED_PARAMETER = re.compile(r"""(?:\w\??: |" ?[(（])(?:string|integer|number|boolean|array|object)\b""")
+_TOOL_ENTRY = r"- ([^:：(]+)(?:\((.*?)\))?[:：](.*)((?:\n  .*)*)"
+_TYPED_PARAMETER = rf'(?:\w\??: |" ?[(（]){TYPE_NAME}'
 _MOST_UNKNOWN_TOOLS = 8
 
 
@@ -50,9 +51,10 @@ class _ToolList:
     def ends_here(self) -> bool:
         """Take in the entry that ends at the cursor, and say whether it reads like a tool's, as all before it do."""
         scan = self._scan
-        if not (entry := self._heading and _TOOL_ENTRY.fullmatch(scan.slice(self._entry_start, scan.pos))):
+        text = scan.slice(self._entry_start, scan.pos).rstrip() if self._heading else ""
+        if not (entry := re.match(_TOOL_ENTRY, text)) or entry[0] != text:
             return False
-        is_known, is_typed = entry[1] in (scan.tools or ()), _TYPED_PARAMETER.search(f"{entry[2]}{entry[4]}")
+        is_known, is_typed = entry[1] in (scan.tools or ()), re.search(_TYPED_PARAMETER, f"{entry[2]}{entry[4]}")
         if is_known or is_typed:
             self._unknown += not is_known and scan.tools is not None
         self._entries.add(entry[0].strip() if is_known or is_typed else str(scan.pos))

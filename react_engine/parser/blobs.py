@@ -14,9 +14,12 @@ from .text import final
 from .values import Unreadable, ValueReader, decoded
 
 # Keys are compared loosely, so these have no case or separators.
-_NAME_KEYS = ("action", "tool", "toolname", "name", "function")
-_INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args")
-_OTHER_KEYS = ("thought", "reasoning", "id", "type", "toolcallid")
+_NAME_KEYS = ("action", "tool", "toolname", "name", "function", "functionname")
+_INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args", "params", "inputs", "toolargs")
+_OUTER_KEYS = ("toolcalls", "toolcall", "functioncall", "tooluse", "call", "function", "action", "tool")
+_OTHER_KEYS = ("thought", "reasoning", "toolcallid", "callid")
+# Beside the arguments' own key, these are about the call. Any other key may be an argument that has strayed.
+_REMARKS = ("id", "type", "index", "description", "explanation", "reason", "observation", "result", "output")
 _STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|parameters|action\\?_input)["'”]?\s?:"""
 
 
@@ -37,49 +40,69 @@ def read_blob(scan: Scanner, announced: bool) -> Reading[Step | None]:
         if announced or re.search(_STEP_KEY, scan.slice(start, scan.pos)):
             raise (yield from unreadable(scan, start, "{")) from None
         return None
-    listed = blob.get("tool_calls")
-    if not (isinstance(listed, list) and listed):
+    outer = next((key for key in _roles(tuple(blob))[2] if blob[key] and isinstance(blob[key], dict | list)), None)
+    if outer is None or (isinstance(blob[outer], list) and loosely(outer) != "toolcalls"):
         return _step_in(scan, blob, reader, announced)
-    steps = [_step_in(scan, call, reader, True) if isinstance(call, dict) else None for call in listed]
+    if isinstance(blob[outer], dict):
+        beside = {key: value for key, value in blob.items() if key == "thought" or key == _roles(tuple(blob))[1]}
+        return _step_in(scan, beside | blob[outer], reader, announced or "call" in outer.lower()[1:])
+    steps = [_step_in(scan, call, reader, True) if isinstance(call, dict) else None for call in blob[outer]]
     if not all(isinstance(step, list) for step in steps):
         raise invalid_input()
     return [call for step in steps if isinstance(step, list) for call in step]
 
 
 @lru_cache(maxsize=256)
-def _roles(written: tuple[str, ...]) -> tuple[str, str, bool, bool]:
-    """The keys of the name and the input, whether only a step has such keys, and whether it has other keys."""
+def _roles(written: tuple[str, ...]) -> tuple[str, str, list[str], list[str], bool]:
+    """The keys of the name and of the input, those of an inner call and of arguments, and if only a step has them."""
     keys = {loosely(key): key for key in written}
     name_key = next((keys[key] for key in _NAME_KEYS if key in keys), "")
     input_key = next((keys[key] for key in _INPUT_KEYS if key in keys), "")
     if not name_key and "finalanswer" in keys:
         name_key = input_key = keys["finalanswer"]
-    has_others = any(key != name_key and loose not in _OTHER_KEYS for loose, key in keys.items())
-    return name_key, input_key, "action" in keys or "actioninput" in keys, has_others
+    ignored = (*_OTHER_KEYS, *_REMARKS) if input_key else _OTHER_KEYS
+    others = [key for key in written if key not in (name_key, input_key) and loosely(key) not in ignored]
+    outer = [keys[key] for key in _OUTER_KEYS if key in keys and not (name_key and keys[key] != name_key)]
+    return name_key, input_key, outer, others, "action" in keys or "actioninput" in keys
+
+
+def _is_envelope(key: str, value: Any) -> bool:
+    """Whether a member is an API's own `id` or `type` of a call, rather than an argument of that name."""
+    pattern = {"id": r"call_|toolu_", "type": r"function|tool"}.get(key)
+    return bool(pattern and re.match(pattern, str(value)))
 
 
 def _step_in(scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced: bool) -> Step | None:
     if isinstance(blob.get("function"), dict):
         blob = blob["function"]
-    elif isinstance(blob.get("action"), dict):
-        blob = {"thought": blob.get("thought"), **blob["action"]}
-    name_key, input_key, has_step_key, has_others = _roles(tuple(blob))
+    name_key, input_key, _, others, has_step_key = _roles(tuple(blob))
     name = name_key if name_key == input_key else blob.get(name_key) or ""
-    if announced and len(blob) == 1 and not (name_key or input_key) and isinstance(next(iter(blob.values())), dict):
-        name = input_key = next(iter(blob))  # The name is the only key.
-    is_step = announced or (name_key and input_key) or (has_step_key and not scan.answering)
-    if not is_step and (has_others or not isinstance(name, str) or not matching(name, scan.tools or ())):
+    if (
+        len(blob) == 1
+        and others
+        and isinstance(blob[others[0]], dict)
+        and (announced or others[0] in (scan.tools or ()))
+    ):
+        name, input_key, others = others[0], others[0], []  # The name is the only key.
+    is_step = announced or (input_key and (name or name_key)) or (has_step_key and not scan.answering)
+    if not is_step and ("description" in blob or not isinstance(name, str) or not matching(name, scan.tools or ())):
         return None
     if not isinstance(name, str):
         raise missing_tool(scan.tools)
-    scan.note(*sorted(reader.repairs))
+    if reader.repairs:
+        scan.note(*sorted(reader.repairs))
     tool = resolve(scan, name.strip(), in_prose=False)
     if tool is NoTool.NONE:
         return NoTool.NONE
-    if has_others and not input_key:
-        raise invalid_input()  # The arguments stand beside the name, and to drop them would change the call.
     if isinstance(thought := blob.get("thought"), str) and not scan.thought:
         scan.thought = [thought]
+    if others and not input_key and (flat := {key: blob[key] for key in others if not _is_envelope(key, blob[key])}):
+        if len(flat) == 1 and isinstance(next(iter(flat.values())), dict):
+            raise invalid_input()  # It may be one argument, or hold them all.
+        scan.note("flat_arguments")
+        return final(as_answer(flat)) if isinstance(tool, NoTool) else [(tool, flat)]
+    if others and input_key and not (has_step_key or isinstance(tool, NoTool)):
+        raise invalid_input()  # To drop an argument that stands beside the others would change the call.
     value = blob[input_key] if input_key else None
     if (
         input_key == "parameters"

@@ -3,7 +3,7 @@
 import json
 import re
 
-from .echoes import refuse_echo
+from .echoes import TYPE_NAME, echo, refuse_echo
 from .inputs import as_answer, as_input, has_inner_quote, read_structure
 from .marks import Scanner
 from .results import Input, Refusal, cut_off, invalid_input
@@ -58,6 +58,8 @@ def read_bracketed(scan: Scanner, opener: str) -> Reading[tuple[Input, bool]]:
         if text[0] in "\"'" and text.count(text[0]) % 2:
             raise cut_off("its input")
         raise invalid_input(inner_quote=has_inner_quote(text))
+    if opener == "(" and re.match(rf"\w+\??: {TYPE_NAME}(?:,|$)", text):
+        raise echo()  # It is the tool's signature.
     refuse_echo(text)
     return unquoted(text) or None, False
 

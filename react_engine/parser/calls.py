@@ -13,7 +13,7 @@ from .names import NoTool, Step, resolve
 from .results import Input, Refusal, answer_and_action, cut_off, invalid_input
 from .source import END, Cue, Reading
 from .text import final
-from .values import Unreadable, decoded
+from .values import Unreadable, Untyped, decoded
 
 _CALL_KEY = r"""\{\s{0,32}["'](?:name|tool|tool_name|tool_call_id|function|type|id|arguments)["']"""
 _TOKEN = Cue(
@@ -170,6 +170,8 @@ def _read_parameters(scan: Scanner, token: "re.Match[str]", needs_closing: bool)
                 value = decoded(value)[0]
             except Unreadable:
                 raise invalid_input() from None
+        elif ' string="true"' not in opening and ' type="string"' not in opening:
+            value = Untyped(value)
         if members.setdefault(key.strip(), value) != value:
             raise invalid_input()
     if token.lastgroup == "half" or (token.lastgroup == "end" and (needs_closing or scan.truncated)):

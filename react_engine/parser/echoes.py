@@ -4,6 +4,7 @@ import re
 
 from .results import Refusal
 
+TYPE_NAME = r"(?:string|integer|number|boolean|array|object)\b"
 _PLACEHOLDER = (
     r"[\[<{] ?(?:(?:insert|your)\b[^\]>}]*\b(?:here|answer|input|name|query|response)|the (?:api|tool|input|final)\b"
     r"[^\]>}]*|(?:tool|action)[ _](?:name|input)s?|(?:final[ _])?answer here|final[ _]answer) ?[\]>}]\.?$"

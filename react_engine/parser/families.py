@@ -46,7 +46,7 @@ class Family(NamedTuple):
 
 
 NAME = r"[^\W\d][\w.-]{0,99}"
-ARGUMENTS = r"\(\s{0,16}(?:\w{1,60} ?=(?!=)|[)\"'{])"  # How Python's begin.
+ARGUMENTS = r"\(\s{0,16}(?:\w{1,60} ?=(?!=)|\w{1,60}: ?[\"'\d\[{]|[)\"'{])"  # How Python's begin.
 _KEY = r"""["']?([^<>"'\n]{1,100})["']?"""
 _SPACE = r"(?:|seed:|ifm\||minimax:|atem:|｜｜?DSML｜｜? ?|\|\|?DSML\|\|? ?)"  # A tag's namespace.
 _SUFFIX = r"(?::[a-z]{1,12})?>"

@@ -1,6 +1,5 @@
 """Reads what follows an input's label: an object, an array, a fenced block or running text."""
 
-import json
 import re
 from typing import Any
 
@@ -10,7 +9,7 @@ from .marks import ENDINGS, Scanner
 from .results import Input, Refusal, cut_off, invalid_input
 from .source import Cue, Reading
 from .text import copy_code, joined, leaves_open, opens_code, pass_brackets, pass_code, unquoted
-from .values import Unreadable, ValueReader
+from .values import Unreadable, ValueReader, as_json
 
 _OPERATOR = Cue(r"[ \t]{0,16}(?:[-+%@&|^>=]|/(?!/ [A-Za-z])|\*{1,2}(?!\*)(?= ?\S)|<(?![|/｜a-z])|!=)|\.\w|\[|, ?\[")
 _TICK_BEFORE_VALUE = Cue(r"`{1,3}(?=\{|\[[\[{\"'\d])")
@@ -47,6 +46,9 @@ def read_input(scan: Scanner, label: Mark, first: Mark) -> Reading[Input]:
     if char == "`" and (span := re.fullmatch(r"(`{1,3})([^`]+)\1", text)):
         scan.note("fence")
         return span[2].strip() or None
+    if char == "r" and (raw := re.fullmatch(r"""r(["'])([^"']+)\1""", text)):
+        scan.note("python_literal")
+        return raw[2]
     return unquoted(text) or None
 
 
@@ -153,7 +155,7 @@ def as_answer(value: Any, written: str = "") -> str:
         value, written = value[key], ""
     if isinstance(value, str):
         return value
-    return "" if value is None or value == {} else written or json.dumps(value, ensure_ascii=False)
+    return "" if value is None or value == {} else written or as_json(value)
 
 
 def _ends_text(mark: Mark, label: Mark) -> bool:

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from .families import RAW_QUOTES
@@ -16,6 +17,7 @@ _SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}(?<!\()"|'[^'\\\x00-\x1f]{
 # An item or a closing bracket, after any comma or colon. `7 // 2` is a division.
 _TOKEN = (
     rf"{SPACE}{{0,64}}(?:(?P<separator>[,:，：]){SPACE}{{0,64}})?(?:%s(?P<keyword>[^\W\d]\w{{0,99}}[ \t]{{0,8}}=(?!=))"
+    r"""|(?P<prefixed>[rRu](?:"{3}|'{3}|["']))"""
     rf"|(?P<word>[\w.+$\\-]{{1,{_LONGEST_TOKEN}}})|(?P<closer>[}}\])])"
     rf"""|(?P<opener>[{{\[(])|(?P<quote>"{{3}}|'{{3}}|["'“”‘]|{_RAW_QUOTE})"""
     rf"|(?P<skipped>{SPACE}|#|/\*|//(?!(?<=\d//) ?\d|(?<=\d //) ?\d))|(?P<other>))"
@@ -37,18 +39,49 @@ _INNER_QUOTE = {
     )
     for quote in "\"'"
 }
+_AFTER_A_KEY = Cue(r"[ \t]{0,8}(?:[:：](?:(?=[ \t\"'\[{])|(?<=[^\d].))|=(?!=))")  # `12:30` has no key.
 _ITEM_END = Cue(r"\s{0,64}[,}\])]")
 _COMMENT_ENDS = {"#": Cue(r"\n"), "//": Cue(r"\n"), "/*": Cue(r"\*/")}
 _WORD_END = Cue(r"[^\w.+$\\-]")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _LONGEST_NUMBER = 4000  # Python refuses to convert much more.
 _CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
-_AS_JSON = {"\\_": "_", "\\'": "'", '"': '\\"'}
+_JSON_ESCAPE = r"""["'\\_/bfnrt]|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|u[0-9a-fA-F]{4}"""
+_PYTHON_ESCAPE = r"[av\n]|[0-3][0-7]{0,2}|x[0-9a-fA-F]{2}|U00[01][0-9a-fA-F]{5}|N\{[\w -]{1,90}\}"
+_ESCAPE = rf"(?s)\\(?:(?P<json>{_JSON_ESCAPE})|(?P<python>{_PYTHON_ESCAPE})|(?P<invalid>.))"
 _SIMPLE_ESCAPES = {"\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\"}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 # Who hears the outermost object's string under a key as it arrives, given the members so far.
 Listener = Callable[[dict[str, Any], str], Sink | None]
+
+
+class WrittenNumber(float):
+    """A number such as `3.10`, whose digits a float would change. It is that float, but prints as it was written."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+class Untyped(str):
+    """Text from markup that has no types, which may stand for any value that the tool's schema takes."""
+
+
+def written_number(text: str) -> float:
+    """The float that `text` spells, which remembers `text` if it would print otherwise."""
+    return number if repr(number := float(text)) == text else WrittenNumber(text)
+
+
+def as_json(value: Any) -> str:
+    """`value` as JSON, with each number as it was written."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_json(str(key))}: {as_json(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(as_json, value))}]"
+    return repr(value) if isinstance(value, WrittenNumber) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 class Unreadable(Exception):
@@ -57,6 +90,8 @@ class Unreadable(Exception):
 
 class ValueReader:
     """Reads one value. Its `repairs` count only if the caller keeps the value."""
+
+    _in_call = False
 
     def __init__(self, source: Source, listener: Listener | None = None) -> None:
         self.source, self.listener = source, listener
@@ -69,6 +104,7 @@ class ValueReader:
 
     def value(self, is_call: bool = False) -> Reading[Any]:
         """The value at the cursor. For a call's parentheses, a dict of the arguments by name or by position."""
+        self._in_call = is_call
         separator, kind, text = yield from self._token()
         if separator:
             raise Unreadable
@@ -92,6 +128,9 @@ class ValueReader:
             key: str | int = len(items)
             if opener == "{" and kind == "opener" and text == "{" and not (items or is_doubled):
                 return (yield from self._doubled(depth))
+            if is_call and kind in ("word", "string") and (yield from source.accept(_AFTER_A_KEY)):
+                kind = "keyword"
+                self.repairs.add("keyword")
             if opener == "{" or (is_call and kind == "keyword"):
                 key = text if kind == "string" else self._bare_key(kind, text, is_call)
                 sink = self.listener(items, key) if self.listener and depth == 1 else None
@@ -152,8 +191,8 @@ class ValueReader:
                 if text[0] == "'":
                     self.repairs.add("quotes")
                 return separator, kind, text[1:-1]
-            if kind == "quote":
-                return separator, "string", (yield from self._string(text, sink))
+            if kind == "quote" or kind == "prefixed":
+                return separator, "string", (yield from self._string(text.lstrip("rRu"), sink, text[0] in "rR"))
             if kind == "word" and len(text) == _LONGEST_TOKEN:
                 yield from source.until(_WORD_END)
                 text = source.slice(self._start, source.pos)
@@ -164,7 +203,7 @@ class ValueReader:
                 if end := (yield from source.until(_COMMENT_ENDS[text])):
                     source.pos += len(end[0])
 
-    def _string(self, opener: str, sink: Sink | None) -> Reading[str]:
+    def _string(self, opener: str, sink: Sink | None, is_raw: bool) -> Reading[str]:
         source, start, has_inner = self.source, self.source.pos, False
         while found := (yield from source.until(_STRING_STOPS[opener], sink)):
             stop = found[0]
@@ -182,7 +221,9 @@ class ValueReader:
                 source.pos += len(stop)
                 if has_inner and not (yield from source.peek(_ITEM_END)):
                     break
-                return written if opener in RAW_QUOTES else self._unescape(written, opener)
+                if is_raw:
+                    self.repairs.add("python_literal")
+                return written if is_raw or opener in RAW_QUOTES else self._unescape(written, opener)
         raise Unreadable
 
     def _unescape(self, written: str, opener: str) -> str:
@@ -192,23 +233,32 @@ class ValueReader:
             self.repairs.add("raw_line_break")
         if "\\" not in written:
             return written
-        as_json = re.sub(r'\\.|"', lambda found: _AS_JSON.get(found[0], found[0]), written)
-        if opener == '"' and len(as_json) < len(written):
+        if opener == '"':
+            with suppress(ValueError):
+                return str(json.loads(f'"{written}"', strict=False))
+        escapes = {found[0]: found.lastgroup for found in re.finditer(_ESCAPE, written)}
+        is_path = re.match(r"[A-Za-z]:\\(?!\\)", written) is not None
+        is_python = (self._in_call or opener != '"') and not is_path
+        invalid = {each for each, kind in escapes.items() if kind == "invalid" or (kind == "python" and not is_python)}
+        if "\\u" in invalid and any(each[1] == "u" for each in escapes.keys() - invalid):
+            raise Unreadable  # A character's code is damaged.
+        if invalid or (opener == '"' and escapes.keys() & {"\\_", "\\'"}):
             self.repairs.add("escape")
-        try:
-            return str(json.loads(f'"{as_json}"', strict=False))
-        except ValueError:
-            self.repairs.add("escape")
+        # Python keeps an invalid escape alone. But next to `\d`, a `\b` or a `\1` is a pattern's and no character.
+        as_python = self._in_call and is_python and not any(each[1] in "abfv0123" for each in escapes)
+        if invalid and not (as_python or "\\" + opener[0] in escapes):
             return written
+        kept = invalid | ({"\\/"} if opener[0] == "'" and self._in_call else set())
+        return re.sub(_ESCAPE, lambda found: found[0] if found[0] in kept else _escaped(found[0]), written)
 
     def _scalar(self, kind: str, word: str) -> str | bool | int | float | None:
         if kind == "string":
             return word
         if number := len(word) <= _LONGEST_NUMBER and _NUMBER.fullmatch(word):
-            if not number.lastindex:
+            if not number.lastindex and word != "-0":
                 return int(word)
-            if math.isfinite(float(word)):
-                return float(word)
+            if math.isfinite(value := written_number(word)):
+                return value
         if word not in _CONSTANTS:
             raise Unreadable
         if not word.islower():
@@ -216,10 +266,20 @@ class ValueReader:
         return _CONSTANTS[word]
 
 
-def decoded(text: str) -> tuple[Any, set[str]]:
+def _escaped(escape: str) -> str:
+    """The character that a valid escape of JSON's or Python's stands for."""
+    try:
+        if escape[1] in "_/u":
+            return json.loads(f'"{escape}"') if escape[1] == "u" else escape[1]
+        return escape.encode().decode("unicode_escape")
+    except ValueError:
+        raise Unreadable from None
+
+
+def decoded(text: str, is_call: bool = False) -> tuple[Any, set[str]]:
     """The value that is all of `text`, and the repairs that it needed."""
     reader = ValueReader(Source(text, closed=True))
-    value = finish(reader.value())
+    value = finish(reader.value(is_call))
     if finish(reader.source.skip_space()):
         raise Unreadable
     return value, reader.repairs

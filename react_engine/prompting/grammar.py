@@ -6,6 +6,7 @@ from typing import Any
 from ..parser import DECLINE_MARK
 from ..tools import Tool
 from ..tools.outputs import asked_for
+from ..tools.references import composed_of, flattened, resolve, takes_any_name
 from .template import to_json
 from .writer import OBJECTS_ONLY, Expect, Writer
 
@@ -25,12 +26,19 @@ array ::= "[" (value (", " value)*)? "]"
 object ::= "{" (string ": " value (", " string ": " value)*)? "}"
 value ::= string | number | boolean | null | array | object
 """
-_TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
+
+
+class _Rules(list[str]):
+    """The numbered rules of one grammar, which also knows the schema that references point into."""
+
+    def enter(self, root: Any) -> Any:
+        self.root, self.references = root, dict[str, str]()
+        return root
 
 
 def step_grammar(writer: Writer, tools: Sequence[Tool], expect: Expect, output: Any = None) -> str:
     """For the text after `writer.label(expect)`. `output` is the schema of the answer, if it has one."""
-    rules: list[str] = []
+    rules = _Rules()
     dialect = writer.template.dialect
     written = 0 if expect == "step" else len(writer.label(expect))
     (head, middle, tail), (answer_head, answer_tail) = writer.action_frame, writer.answer_frame
@@ -54,7 +62,7 @@ def own_format_grammar(
     frame: tuple[str, str, str] | None, tools: Sequence[Tool], expect: Expect, output: Any, several: bool
 ) -> str | None:
     """For a reply in a model's own format, where `frame` is the text around a call's name and its JSON arguments."""
-    rules: list[str] = []
+    rules = _Rules()
     # While a call is possible, prose must be too: a model that may write only JSON or a call is pushed into calling.
     if output is not None and (expect == "answer" or not tools):
         return _whole(_typed_answer(output, rules), rules)
@@ -66,7 +74,7 @@ def own_format_grammar(
     prose = _either(departures) + r" [^\x00]*"
     if expect == "answer":
         return _whole(prose, rules)
-    named = _either(f"{_literal(tool.name + middle)} {_object(tool.parameters, rules)}" for tool in tools)
+    named = _either(f"{_literal(tool.name + middle)} {_object(rules.enter(tool.parameters), rules)}" for tool in tools)
     call = _rule(f"{_literal(head)} {named} {_literal(tail)}", rules)
     calls = f'{call} ("\\n"? {call})*' if several else call
     return _whole(calls if expect == "action" else f"{calls} | {prose}", rules)
@@ -77,7 +85,8 @@ def step_schema(writer: Writer, tools: Sequence[Tool], expect: Expect, output: A
     if writer.template.dialect != "json":
         is_typed = output is not None and expect == "answer" and not writer.answer_frame[1]
         return asked_for(output) if is_typed else None
-    calls = [{"action": {"const": tool.name}, "action_input": tool.parameters} for tool in tools]
+    inputs = [{"type": "object"} if '"$ref"' in to_json(tool.parameters) else tool.parameters for tool in tools]
+    calls = [{"action": {"const": tool.name}, "action_input": each} for tool, each in zip(tools, inputs, strict=True)]
     steps = [{"type": "object", "properties": call, "required": list(call)} for call in calls]
     return {"anyOf": steps} if expect == "action" else None
 
@@ -87,23 +96,23 @@ def starting_with(text: str, grammar: str) -> str:
     return grammar.replace("root ::=", f"root ::= {_literal(text)}", 1)
 
 
-def _whole(root: str, rules: list[str]) -> str:
+def _whole(root: str, rules: _Rules) -> str:
     named = (f"rule{number} ::= {rule}" for number, rule in enumerate(rules))
     return "\n".join([f"root ::= {root}", *named]) + _SHARED_RULES
 
 
-def _typed_answer(output: Any, rules: list[str], prose: str = "prose") -> str:
-    asked = asked_for(output)
+def _typed_answer(output: Any, rules: _Rules, prose: str = "prose") -> str:
+    asked = asked_for(rules.enter(output))
     value = _value(output if asked is output else {"anyOf": [asked, output]}, rules)
     return _either([value, f'{_literal(DECLINE_MARK)} " "? {prose}'])
 
 
-def _input(tool: Tool, dialect: str, rules: list[str]) -> str:
-    properties = tool.parameters.get("properties", {})
-    if dialect == "call" and properties and all(map(str.isidentifier, properties)):
-        return _pairs(tool.parameters, rules, lambda key: f"{key}=")
-    if dialect == "call" and not properties and not tool.parameters.get("additionalProperties"):
-        return ""
+def _input(tool: Tool, dialect: str, rules: _Rules) -> str:
+    whole = flattened(rules.enter(tool.parameters), rules.root)
+    properties = whole["properties"]
+    if dialect == "call" and all(map(str.isidentifier, [*properties, *tool.required])):
+        others = '(", "? [a-zA-Z0-9_]+ "=" value)*' if takes_any_name(rules.root, rules.root) else ""
+        return f"{_pairs(whole, rules, '{}='.format)} {others}"
     as_object = _object(tool.parameters, rules)
     if dialect in OBJECTS_ONLY or not tool.text_parameter:
         return as_object
@@ -117,34 +126,42 @@ def _input(tool: Tool, dialect: str, rules: list[str]) -> str:
     return _either([bare, as_object])
 
 
-def _value(schema: Any, rules: list[str]) -> str:
-    """Holds a value to its type and keys. Ranges, patterns and references are left to the check of the arguments."""
+def _value(schema: Any, rules: _Rules) -> str:
+    """Holds a value to its type and keys. Ranges, patterns and what else it can't hold are left to the later check."""
     if not isinstance(schema, dict):
         return "value"
     if choices := [schema["const"]] if "const" in schema else schema.get("enum"):
         return _either(_literal(to_json(choice)) for choice in choices)
-    if options := schema.get("anyOf") or schema.get("oneOf"):
-        return _either(_value(option, rules) for option in options)
-    kind = schema.get("type")
-    if isinstance(kind, list):
-        return _either(name if name in _TYPES else "value" for name in kind)
-    if kind == "array" and "items" in schema:
+    kind, options = schema.get("type"), schema.get("anyOf") or schema.get("oneOf")
+    if "properties" not in schema and "allOf" not in schema:
+        if reference := schema.get("$ref"):
+            if reference not in rules.references:  # It has its name before its body, which may use it.
+                number, rules.references[reference] = len(rules), _rule("", rules)
+                rules[number] = _value(resolve(rules.root, reference), rules)
+            return rules.references[reference]
+        if options:
+            return _either(_value(option, rules) for option in options)
+    if kind == "array" and "items" in schema and "prefixItems" not in schema:
         item = _rule(_value(schema["items"], rules), rules)
         return f'"[" ({item} (", " {item})*)? "]"'
-    if schema.get("properties"):
+    is_object = all(part.get("type", "object") == "object" for part in composed_of(schema, rules.root))
+    if is_object and flattened(schema, rules.root).get("properties"):
         return _object(schema, rules)
-    return kind if kind in _TYPES else "value"
+    return _either(kind) if isinstance(kind, list) else kind or "value"
 
 
-def _object(schema: dict[str, Any], rules: list[str]) -> str:
-    if not schema.get("properties"):
-        return "object" if schema.get("additionalProperties") else '"{}"'
-    return f'"{{" {_pairs(schema, rules, lambda key: to_json(key) + ": ")} "}}"'
+def _object(schema: dict[str, Any], rules: _Rules) -> str:
+    is_open, whole = takes_any_name(schema, rules.root), flattened(schema, rules.root)
+    if is_open and not whole.get("required"):
+        return "object"
+    others = '(", " string ": " value)*' if is_open else ""
+    return f'"{{" {_pairs(whole, rules, lambda key: to_json(key) + ": ")} {others} "}}"'
 
 
-def _pairs(schema: dict[str, Any], rules: list[str], lead: Callable[[str], str]) -> str:
+def _pairs(schema: dict[str, Any], rules: _Rules, lead: Callable[[str], str]) -> str:
     """Keys come in the schema's order, the required ones first. `lead` gives the text before a key's value."""
-    properties, required = schema["properties"], schema.get("required", ())
+    required = schema.get("required", ())
+    properties = schema["properties"] | {key: True for key in required if key not in schema["properties"]}
     pairs = {key: _rule(f"{_literal(lead(key))} {_value(item, rules)}", rules) for key, item in properties.items()}
     needed = ' ", " '.join(pair for key, pair in pairs.items() if key in required)
     optional = ""
@@ -154,7 +171,7 @@ def _pairs(schema: dict[str, Any], rules: list[str], lead: Callable[[str], str])
     return f"{needed} {rest}"
 
 
-def _rule(body: str, rules: list[str]) -> str:
+def _rule(body: str, rules: _Rules) -> str:
     rules.append(body)
     return f"rule{len(rules) - 1}"
 

@@ -2,9 +2,8 @@
 
 from .checking import ArgumentError, Problem
 from .definition import Tool, ToolExample, tool
-from .loading import import_file, load_tools
+from .loading import as_tools, import_file, load_tools
 from .outputs import OutputType
-from .sources import as_tools
 from .toolbox import Outcome, Toolbox
 
 __all__ = [

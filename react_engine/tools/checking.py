@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from .conversion import OPTIONAL_NULL, closest_choice, convert
+from .conversion import OPTIONAL_NULL, closest_choice, convert, with_floats
 from .references import Schema
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class ArgumentError(ValueError):
 
 
 def fit(value: Any, schema: Schema, *, converting: bool = True) -> Any:
-    """The value, converted where needed so that it is valid against a vetted schema. Raises ArgumentError."""
+    """The value, converted where needed so that it is valid against a validated schema. Raises ArgumentError."""
     from .validator import Check
 
     check = Check(schema, time.monotonic() + MAX_SECONDS)
@@ -54,7 +54,7 @@ def fit(value: Any, schema: Schema, *, converting: bool = True) -> Any:
         problems = [Problem("constraint", "", f"maxCheckSeconds: {MAX_SECONDS:g}")]
     if problems:
         raise ArgumentError(tuple(problems))
-    return _with_integers(value, check.whole_floats) if check.whole_floats else value
+    return with_floats(value, lambda number: int(Decimal(str(number))) if id(number) in check.integers else number)
 
 
 def path_text(path: Iterable[str | int]) -> str:
@@ -123,11 +123,3 @@ def _best_branch(
         return value, min(nearer, key=len)
     types = dict.fromkeys(found[0].expected for _, found in trials)
     return value, [Problem("wrong_type", where, " | ".join(types), value)]
-
-
-def _with_integers(value: Any, floats: set[float]) -> Any:
-    if isinstance(value, dict):
-        return {name: _with_integers(item, floats) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_with_integers(item, floats) for item in value]
-    return int(Decimal(repr(value))) if isinstance(value, float) and value in floats else value

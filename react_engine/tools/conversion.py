@@ -1,16 +1,19 @@
 """Lossless conversions of one value to the JSON type that a schema asks for."""
 
-import json
 import math
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
+from ..parser.results import Refusal
+from ..parser.values import Unreadable, WrittenNumber, as_json, decoded, written_number
+
+DECIMAL = "$decimal"  # A keyword of our own, for a number that becomes a Decimal.
 OPTIONAL_NULL = "a null for a member that may be left out"
 
 _NUMERAL = re.compile(r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d{1,3})?")
-_TYPES = {type(None): "null", bool: "boolean", int: "integer", str: "string", list: "array", dict: "object"}
+_TYPES = {type(None): "null", bool: "boolean", int: "integer", list: "array", dict: "object"}
 _WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _LONGEST_NUMERAL = 1000
 
@@ -18,8 +21,27 @@ _LONGEST_NUMERAL = 1000
 def json_type(value: object) -> str:
     """The narrowest JSON Schema type of a value, or "" for what JSON can't hold."""
     if isinstance(value, float):
-        return "integer" if value.is_integer() else "number" if math.isfinite(value) else ""
-    return _TYPES.get(type(value), "")
+        is_whole = value.is_integer() and Decimal(str(value)) == Decimal(str(value)).to_integral_value()
+        return "integer" if is_whole else "number" if math.isfinite(value) and value else ""  # 1e-999 is not 0.
+    return "string" if isinstance(value, str) else _TYPES.get(type(value), "")
+
+
+def with_floats(value: Any, change: Callable[[float], Any]) -> Any:
+    """A copy of a JSON value in which `change` has replaced each float."""
+    if isinstance(value, dict):
+        return {name: with_floats(item, change) for name, item in value.items()}
+    if isinstance(value, list):
+        return [with_floats(item, change) for item in value]
+    return change(value) if isinstance(value, float) else value
+
+
+def is_rounded(number: float) -> bool:
+    """Whether a number was written with more digits than its float holds."""
+    return isinstance(number, WrittenNumber) and Decimal(str(number)) != Decimal(str(float(number)))
+
+
+def is_numeral(text: str) -> bool:
+    return len(text) <= _LONGEST_NUMERAL and _NUMERAL.fullmatch(text.strip()) is not None
 
 
 def comparable(value: Any) -> object:
@@ -36,6 +58,14 @@ def is_null(value: Any) -> bool:
     return value is None or (isinstance(value, str) and value.strip().lower() in ("null", "none"))
 
 
+def read_literal(text: str, is_call: bool = False) -> Any:
+    """The JSON or Python value that is all of `text`, read with the parser's repairs. Raises ValueError."""
+    try:
+        return decoded(text, is_call)[0]
+    except (Unreadable, Refusal):
+        raise ValueError("it is no JSON value") from None
+
+
 def convert(value: Any, types: Sequence[str], item_type: object = None) -> Any:
     """The value as the first of `types` that keeps its meaning, or unchanged if none does."""
     if "null" in types and is_null(value):
@@ -43,7 +73,7 @@ def convert(value: Any, types: Sequence[str], item_type: object = None) -> Any:
     for name in types:
         try:
             converted = _to_array(value, item_type) if name == "array" else _CONVERTERS[name](value)
-        except (ValueError, LookupError, RecursionError):
+        except (ValueError, LookupError):
             continue
         found = json_type(converted)
         if found == name or (found, name) == ("integer", "number"):
@@ -58,23 +88,20 @@ def closest_choice(value: Any, choices: Sequence[Any]) -> Any:
 
 
 def _spelling(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, default=repr)).strip().casefold()
+    return (value if isinstance(value, str) else as_json(value)).strip().casefold()
 
 
 def _to_number(value: Any) -> Any:
-    if not isinstance(value, str) or len(value) > _LONGEST_NUMERAL or not _NUMERAL.fullmatch(value.strip()):
+    if not isinstance(value, str) or not is_numeral(value):
         return value
-    exact = Decimal(value.strip().replace(",", ""))
-    if exact == exact.to_integral_value():
-        return int(exact)
-    # A fraction too fine for a float would come out as a whole number.
-    return value if float(exact).is_integer() else float(exact)
+    text = value.strip().replace(",", "")
+    return int(text) if text.lstrip("+-").isdigit() else written_number(str(Decimal(text)))
 
 
 def _to_string(value: Any) -> Any:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
-    return str(value) if json_type(value) in ("integer", "number") else value
+    return str(value) if type(value) is WrittenNumber or json_type(value) in ("integer", "number") else value
 
 
 def _from_word(value: Any) -> Any:
@@ -82,7 +109,7 @@ def _from_word(value: Any) -> Any:
 
 
 def _to_object(value: Any) -> Any:
-    return json.loads(value) if isinstance(value, str) else value
+    return read_literal(value) if isinstance(value, str) else value
 
 
 def _to_array(value: Any, item_type: object) -> Any:
@@ -91,9 +118,9 @@ def _to_array(value: Any, item_type: object) -> Any:
     if not isinstance(value, str):
         return [value]
     if value.lstrip().startswith("["):
-        return json.loads(value)
+        return read_literal(value)
     if "," not in value:
-        return [value]
+        return [value] if value.strip() else []
     # "Paris, France" and "1,000" may each be one item or two, so only "1, 2" and the like are split.
     if item_type in ("integer", "number", "boolean") and not re.search(r"\d,\d{3}", value):
         return value.split(",")

@@ -4,9 +4,10 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from .workers import Job
@@ -28,7 +29,8 @@ async def in_thread(function: Callable[[], Value], left: Callable[[Job], None] =
     """Run a blocking function on a worker. `left` gets the job when we stop waiting, done or not."""
     loop, done = asyncio.get_running_loop(), asyncio.Event()
     state = _task_states.setdefault(_caller.get(asyncio.current_task()), weakref.WeakKeyDictionary())
-    job = Job(function, lambda: to_loop(loop, done.set), state)
+    job = Job(function, state)
+    job.add_done_callback(lambda _: to_loop(loop, done.set))
     try:
         await done.wait()
     finally:
@@ -63,18 +65,8 @@ async def within(seconds: float | None, function: Callable[[], Awaitable[Value]]
 class _DaemonExecutor(ThreadPoolExecutor):
     """Serves `asyncio.to_thread`, whose usual threads would keep the program alive after a time-out."""
 
-    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> "Future[Any]":
-        future: Future[Any] = Future()
-        future.set_running_or_notify_cancel()
-
-        def run() -> None:
-            try:
-                future.set_result(function(*args, **kwargs))
-            except BaseException as error:
-                future.set_exception(error)
-
-        Job(run)
-        return future
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Job:
+        return Job(partial(function, *args, **kwargs))
 
 
 def finish(awaitable: Awaitable[Any]) -> Any:

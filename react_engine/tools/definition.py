@@ -3,23 +3,22 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any, overload
 
+from ..parser.results import Input
 from .checking import ArgumentError, Problem, fit
-from .conversion import is_null, json_type
+from .conversion import is_null, is_rounded, json_type
 from .frameworks import framework_fields
 from .functions import Caller, Function, documentation_of, makes_coroutine, name_of, schema_from_signature
-from .references import ANNOTATIONS, Schema
+from .references import Schema, flattened, takes_any_name
 from .results import result_text
-from .schemas import vetted
-
-Input = str | dict[str, Any] | list[Any] | None
+from .schemas import closed, validate_schema, without_noise
+from .untyped import keyword_arguments, with_types
 
 _NAME = re.compile(r"\w[\w./-]*(?: [\w./-]+)*")
 _LONGEST_NAME = 128
-_PLAIN_TYPES = {"string": str, "integer": int, "number": int, "boolean": bool}
-_OPENING_KEYWORDS = ("additionalProperties", "patternProperties", "$ref", "allOf", "anyOf", "oneOf", "if")
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Tool:
             if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
                 raise ValueError(f"tool {self.name!r}: {option} must be a positive number of seconds, or None")
         try:
-            given = vetted(self.parameters)  # It keeps its order: a small model's reply can turn on that.
+            given = validate_schema(self.parameters)  # It keeps its order: a small model's reply can turn on that.
             missing = {key: value for key, value in {"type": "object", "properties": {}}.items() if key not in given}
             object.__setattr__(self, "parameters", missing | given)
             if self.parameters["type"] != "object":
@@ -81,12 +80,17 @@ class Tool:
     @property
     def required(self) -> tuple[str, ...]:
         """The names of the parameters that a call must give."""
-        return tuple(self.parameters.get("required", ()))
+        return tuple(self._flat.get("required", ()))
+
+    @cached_property
+    def shown_parameters(self) -> Schema:
+        """`parameters` as a model is shown them: without titles and other noise, and with all names in `properties`."""
+        return without_noise(self._flat)
 
     @cached_property
     def text_parameter(self) -> str | None:
         """The parameter that a bare string binds to: the only one, or else the only required one."""
-        for names in (self.parameters["properties"], self.required):
+        for names in (self._flat["properties"], self.required):
             if len(names) == 1:
                 return str(next(iter(names)))
         return None
@@ -98,36 +102,41 @@ class Tool:
 
     def bind(self, input: Input) -> dict[str, Any]:
         """The model's input as JSON arguments that are valid against the schema. Raises ArgumentError."""
-        names = tuple(self.parameters["properties"])
+        names = tuple(self._flat["properties"])
+        if isinstance(input, str):
+            input = keyword_arguments(input, names) or input
         if isinstance(input, dict):
-            arguments = input
+            arguments = with_types(input, self._flat)
         elif input is None or (isinstance(input, str) and not input.strip()):
             arguments = {}
         elif self.text_parameter is not None:
             arguments = {self.text_parameter: input}
-        elif names or self._schema.get("additionalProperties") is not False:
+        elif names or takes_any_name(self.parameters, self.parameters):
             raise ArgumentError((Problem("needs_object", "", names, input),))
         elif self.side_effects and _says_something(input):
             # "Only the first" must not be dropped on its way to a tool that acts on all.
             raise ArgumentError((Problem("unexpected", "", names, input),))
         else:
             arguments = {}
-        if self._is_plainly_valid(arguments):
-            return dict(arguments)
-        bound: dict[str, Any] = fit(arguments, self._schema)
+        bound: dict[str, Any] = fit(arguments, self._closed)
+        if self.function is not None and self._caller.shape:
+            # As text, the digits that a float can't hold survive a trace and a paused run too.
+            bound = self._caller.shape.with_decimals(
+                bound, lambda number: str(number) if is_rounded(number) else number
+            )
         return bound
 
     def with_defaults(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """Bound arguments in a form that is the same for equal calls: with defaults, sorted names, and 1 for 1.0."""
         if self.function is not None:
             # A default that the schema doesn't show, such as a dict of headers, stays out of sight here too.
-            shown = _defaults(self.parameters)
+            shown = _defaults(self._flat)
             arguments = {
                 name: value
                 for name, value in arguments.items()
                 if shown.get(name) is not None or not self._caller.is_default(name, value)
             }
-        filled: dict[str, Any] = _normal(arguments, self.parameters)
+        filled: dict[str, Any] = _normal(arguments, self._flat)
         return filled
 
     def apply(self, arguments: dict[str, Any]) -> Any:
@@ -145,31 +154,12 @@ class Tool:
         return Caller(self._function, self.parameters)
 
     @cached_property
-    def _schema(self) -> Schema:
-        """JSON Schema lets unknown names pass unless told otherwise, but for a tool they are a model's mistake."""
-        if any(keyword in self.parameters for keyword in _OPENING_KEYWORDS):
-            return self.parameters
-        properties = self.parameters["properties"]
-        properties = properties | {name: True for name in self.required if name not in properties}
-        return {**self.parameters, "properties": properties, "additionalProperties": False}
+    def _flat(self) -> Schema:
+        return flattened(self.parameters, self.parameters)
 
     @cached_property
-    def _plain_types(self) -> dict[str, type] | None:
-        """The Python type of each parameter that has no other rule, or None if the object as a whole has rules."""
-        if self._schema.keys() - ANNOTATIONS - {"type", "properties", "required", "additionalProperties"}:
-            return None
-        return {
-            name: _PLAIN_TYPES[part["type"]]
-            for name, part in self.parameters["properties"].items()
-            if isinstance(part, dict) and part.keys() - ANNOTATIONS == {"type"} and str(part["type"]) in _PLAIN_TYPES
-        }
-
-    def _is_plainly_valid(self, arguments: dict[str, Any]) -> bool:
-        """Most calls are a few strings and integers, for which jsonschema would take a tenth of the step's time."""
-        types = self._plain_types
-        if types is None or any(type(value) is not types.get(name) for name, value in arguments.items()):
-            return False
-        return all(name in arguments for name in self.required)
+    def _closed(self) -> Schema:
+        return closed(self.parameters)
 
     def _checked_example(self, given: Any) -> ToolExample:
         try:
@@ -197,7 +187,7 @@ def _defaults(schema: Schema) -> dict[str, Any]:
 
 def _normal(value: Any, schema: Any) -> Any:
     if not isinstance(value, dict | list):
-        return int(value) if json_type(value) == "integer" else value
+        return int(Decimal(str(value))) if json_type(value) == "integer" else value
     schema = schema if isinstance(schema, dict) else {}
     if len(branches := [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]) == 1:
         return _normal(value, branches[0])

@@ -4,8 +4,7 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .docstrings import split_docstring
-from .functions import TwoForms
+from .functions import TwoForms, split_docstring
 from .references import Schema
 
 

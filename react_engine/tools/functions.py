@@ -1,27 +1,43 @@
 """Read a Python callable: its name, its docstring, the schema of its parameters, and how to call it."""
 
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from copy import deepcopy
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from inspect import Parameter
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, get_type_hints
 
-from .conversion import comparable
-from .docstrings import split_docstring
+from .checking import ArgumentError
+from .conversion import comparable, with_floats
 from .references import Schema
-from .schemas import vetted
+from .results import MAX_ITEMS
+from .schemas import validate_schema, without_null
 
 if TYPE_CHECKING:
     from .hints import Shape
 
 Function = Callable[..., Any]
 
+_MEMBER = "_member"
 _HINTS_FROM_DEFAULTS = {bool: bool, str: str, int: float, float: float}
-_PLAIN_HINTS = (Any, str, int, bool)  # JSON gives these as they are.
+_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+# Most tools have only these, and so start without pydantic.
+_PLAIN_HINTS: dict[Any, Schema] = {
+    Any: {},
+    **{hint: {"type": name} for hint, name in _TYPES.items()},
+    **{hint | None: {"anyOf": [{"type": name}, {"type": "null"}]} for hint, name in _TYPES.items()},
+}
+_AS_IN_JSON = [hint for hint in _PLAIN_HINTS if hint not in (float, float | None)]
+# docstring_parser drops the sections that it doesn't know, so the description is made by cutting out the parameters.
+_PARAMETER_SECTION = {
+    "GOOGLE": r"^(?:Args|Arguments|Parameters|Params):[ \t]*$(?:\n+[ \t].*)+",
+    "NUMPYDOC": r"^(?:Other )?(?:Args|Arguments|Parameters|Params)\n-+$"
+    r"(?:\n+(?:[ \t].*|[*\w]+(?:, *\w+)* *(?::.*)?$(?!\n---)))+",
+    "REST": r"^:(?:param|parameter|arg|argument|key|keyword|type|rtype)\b.*(?:\n+[ \t].*)*\n?",
+}
 
 
 class TwoForms:
@@ -39,7 +55,7 @@ class TwoForms:
 def makes_coroutine(function: Function) -> bool:
     """Whether a call on an event loop runs none of the function's code. A plain wrapper may block."""
     function = _underlying(function)
-    if isinstance(function, TwoForms) or inspect.iscoroutinefunction(function):
+    if isinstance(function, TwoForms) or inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
         return True
     return inspect.iscoroutinefunction(type(function).__call__)
 
@@ -56,34 +72,81 @@ def documentation_of(function: Function) -> tuple[str, dict[str, str]]:
     return split_docstring(inspect.getdoc(function) or (body.__doc__ if inspect.isfunction(body) else None))
 
 
-def schema_from_signature(function: Function) -> Schema:
-    from .hints import Shape
+@lru_cache(maxsize=1)  # Making a tool asks twice.
+def split_docstring(docstring: str | None) -> tuple[str, dict[str, str]]:
+    """The docstring without its parameter section, and what that section says of each parameter."""
+    text = inspect.cleandoc(docstring or "").strip()
+    if "\n" not in text:
+        return text, {}
+    from docstring_parser import parse
 
-    parameters = _parameters(function)
+    parsed = parse(f"\n{text}")  # The first line is taken to have no indent.
+    described = {
+        name.strip(" *-"): " ".join((each.description or "").split())
+        for each in parsed.params
+        for name in each.arg_name.split(",")
+    }
+    if described and parsed.style and parsed.style.name in _PARAMETER_SECTION:
+        text = re.sub(_PARAMETER_SECTION[parsed.style.name], "", text, flags=re.M)
+    return re.sub(r"\n{3,}", "\n\n", text).strip(), described
+
+
+def schema_from_signature(function: Function) -> Schema:
+    """The schema of the parameters that a model can write. Raises ValueError if it can't write a required one."""
+    parameters, described = _parameters(function), documentation_of(function)[1]
     if "self" in parameters:
         raise ValueError("a method needs its object: leave it undecorated, and pass tool(instance.method)")
-    named = {
-        name: p.replace(annotation=_HINTS_FROM_DEFAULTS.get(type(p.default), Any)) if p.annotation is Any else p
-        for name, p in _open_parameters(function, parameters).items()
-    }
-    schema = {"required": [], **_shape(named, every_required=True).schema}
-    del schema["additionalProperties"]
-    described = documentation_of(function)[1]
-    for name, part in schema["properties"].items():
-        default = part.get("default", named[name].default if name in named else Parameter.empty)
-        others = [branch for branch in part.get("anyOf", ()) if branch != {"type": "null"}]
-        if default is None and len(others) == 1:
+    schema: Schema = {"type": "object", "properties": {}, "required": []}
+    for name, parameter in _open_parameters(function, parameters).items():
+        hint = _HINTS_FROM_DEFAULTS.get(type(parameter.default), Any)
+        try:
+            member = _member_schema(parameter.replace(annotation=hint) if parameter.annotation is Any else parameter)
+        except ValueError as error:
+            if parameter.default is Parameter.empty:
+                raise ValueError(f"parameter {name!r}: {error}; fix its value with functools.partial") from None
+            continue
+        ((key, part),) = member["properties"].items()
+        key, part = name if key == _MEMBER else key, dict(part)  # A Field may give it an alias.
+        if part.get("default", parameter.default) is None:
             # `x: int | None = None` reads more simply as an integer that may be left out; null does leave it out.
-            del part["anyOf"]
-            part.update(others[0] | part)
-        if default is None:
             part.pop("default", None)
-        if described.get(name):
-            part.setdefault("description", described[name])
+            part = without_null(part) if len(part.get("anyOf", ())) == 2 else part
+        if described.get(key):
+            part.setdefault("description", described[key])
+        schema["properties"][key] = part
+        schema["required"] += [key] if member.get("required") else []
+        if "$defs" in member:
+            schema["$defs"] = schema.get("$defs", {}) | member["$defs"]
     for parameter in parameters.values():
         if parameter.kind is Parameter.VAR_KEYWORD and not _fixed(function):
-            schema["additionalProperties"] = vetted(Shape(parameter.annotation).schema) or True
-    return {"type": "object", "properties": schema["properties"], **schema}
+            schema["additionalProperties"] = _member_schema(parameter)["properties"][_MEMBER] or True
+    return schema
+
+
+def _member_schema(parameter: Parameter) -> Schema:
+    """The schema of an object whose only member is the parameter. Raises ValueError."""
+    default = parameter.default
+    plain = next((part for hint, part in _PLAIN_HINTS.items() if hint == parameter.annotation), None)
+    if plain is not None and (default is None or default is Parameter.empty or type(default) in (str, int, bool)):
+        shown = {} if default is Parameter.empty else {"default": default}
+        return {"properties": {_MEMBER: plain | shown}, "required": not shown}
+    member = Parameter(_MEMBER, Parameter.KEYWORD_ONLY, default=default, annotation=parameter.annotation)
+    try:
+        return _typed_member_schema(member, repr(member))
+    except TypeError:  # Its hint or its default can't be hashed.
+        return _typed_member_schema.__wrapped__(member, "")
+
+
+@lru_cache(maxsize=256)
+def _typed_member_schema(member: Parameter, spelling: str) -> Schema:
+    """Ask pydantic, which is slow. `spelling` keeps apart hints that are equal but for their order."""
+    from .hints import Shape
+
+    return validate_schema(Shape({_MEMBER: member}).schema)
+
+
+class ValueRefused(ArgumentError):
+    """pydantic refused an argument, so the function did not start."""
 
 
 class Caller:
@@ -91,12 +154,9 @@ class Caller:
 
     def __init__(self, function: Function, schema: Schema) -> None:
         parameters, properties = _parameters(function), schema["properties"]
-        named = _open_parameters(function, parameters)
-        typed = {name: p for name, p in named.items() if p.annotation not in _PLAIN_HINTS or _is_field(p.default)}
-        self._function = function
-        self._shape = _shape(typed, every_required=False) if typed else None
+        self._function, self._named = function, _open_parameters(function, parameters)
         self._positional = {name: p.default for name, p in parameters.items() if p.kind is Parameter.POSITIONAL_ONLY}
-        self._own_defaults = {name: p.default for name, p in named.items() if p.default is not Parameter.empty}
+        self._own_defaults = {name: p.default for name, p in self._named.items() if p.default is not Parameter.empty}
         # An explicit schema may promise a default that the function lacks.
         self._defaults = {
             name: part["default"]
@@ -105,18 +165,40 @@ class Caller:
             if (parameters[name].default is Parameter.empty if name in parameters else part["default"] is not None)
         }
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "shape": self.shape}  # In another process, the names in its hints may be gone.
+
     def __call__(self, arguments: dict[str, Any]) -> Any:
         values = self._defaults | arguments
-        if self._shape:
+        if self.shape:
             # `day: date = None` is a common way to write an optional parameter, and pydantic would refuse its null.
             given = {
                 name: v for name, v in values.items() if v is not None or self._own_defaults.get(name, 0) is not None
             }
-            values = self._shape.value(given)
-        elif any(isinstance(value, list | dict) for value in values.values()):
-            values = deepcopy(values)  # A tool that changes its input must not change the record of the call.
+            try:
+                values = self.shape.value(given)
+            except ArgumentError as error:
+                raise ValueRefused(error.problems) from None
+        else:
+            values = with_floats(values, float)  # A copy, since a tool may change its input.
         leading = [values.pop(name, default) for name, default in self._positional.items()]
-        return self._function(*leading, **values)
+        result = self._function(*leading, **values)
+        return _collected(result) if inspect.isasyncgen(result) else result
+
+    @cached_property
+    def shape(self) -> "Shape | None":
+        """The shape of the parameters whose values JSON doesn't give as they are, if there are any."""
+        typed = {}
+        for name, parameter in self._named.items():
+            if parameter.annotation not in _AS_IN_JSON or _is_field(parameter.default):
+                with suppress(ValueError):
+                    _member_schema(parameter)
+                    typed[name] = parameter
+        if not typed:
+            return None
+        from .hints import Shape
+
+        return Shape(typed)
 
     def is_default(self, name: str, value: Any) -> bool:
         """Whether a JSON value is the function's own default for a parameter."""
@@ -133,21 +215,13 @@ class Caller:
         return comparable(default) == comparable(value)
 
 
-def _shape(parameters: dict[str, Parameter], every_required: bool) -> "Shape":
-    """The shape of the parameters that a model can write. With `every_required`, only optional ones are left out."""
-    from .hints import Shape
-
-    with suppress(ValueError):
-        return Shape(parameters)
-    usable = {}
-    for name, parameter in parameters.items():
-        try:
-            Shape({name: parameter})
-            usable[name] = parameter
-        except ValueError as error:
-            if every_required and parameter.default is Parameter.empty:
-                raise ValueError(f"parameter {name!r}: {error}; fix its value with functools.partial") from None
-    return Shape(usable)
+async def _collected(items: AsyncIterator[Any]) -> list[Any]:
+    found = []
+    async for item in items:
+        found.append(item)
+        if len(found) > MAX_ITEMS:
+            break
+    return found
 
 
 def _is_field(default: Any) -> bool:
@@ -190,8 +264,8 @@ def _parameters(function: Function) -> dict[str, Parameter]:
 
 
 def _evaluated(parameter: Parameter, namespace: dict[str, Any]) -> Any:
-    if parameter.annotation is Parameter.empty:
-        return Any
+    if isinstance(parameter.annotation, type):
+        return Any if parameter.annotation is Parameter.empty else parameter.annotation
     # One hint at a time, so that a name imported only for the type checker doesn't cost the others theirs.
     holder = SimpleNamespace(__annotations__={"hint": parameter.annotation})
     try:

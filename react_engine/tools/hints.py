@@ -1,24 +1,28 @@
 """Type hints as JSON Schema, and JSON as the values that they name. Imported on use, since pydantic is slow to load."""
 
 import dataclasses
-import datetime
 import inspect
 import json
+import math
 import types
 from collections import abc
+from collections.abc import Callable
 from enum import Enum
-from functools import cached_property, partial
+from functools import cached_property
 from inspect import Parameter
 from typing import Annotated, Any, Literal, Union, cast, get_args, get_origin
 
-from pydantic import AfterValidator, BeforeValidator, Field, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, PydanticUserError, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import SchemaError
 from typing_extensions import NotRequired, Required, TypedDict, get_type_hints, is_typeddict
 
 from .checking import ArgumentError, Problem, path_text
+from .conversion import DECIMAL, with_floats
+from .redaction import redacted
 from .references import Schema
+from .validator import Check
 
 
 class Shape:
@@ -28,12 +32,14 @@ class Shape:
         self._hint = hint
         # Classes' hints are kept, since in another process the names in a string annotation may be gone.
         self._fields: dict[type, dict[str, Any]] = {}
-        self.schema: Schema
         try:
-            self.schema = self._adapter.json_schema(schema_generator=_BriefSchema)
+            self._marked = self._adapter.json_schema(schema_generator=_BriefSchema)
         except (PydanticUserError, SchemaError, NameError, TypeError) as error:
             cause = str(error).partition("\n")[0].partition(". Set ")[0]
             raise ValueError(f"a model can't write it as JSON ({cause})") from None
+        text = json.dumps(self._marked)
+        self._has_decimals = DECIMAL in text
+        self.schema: Schema = json.loads(text, object_pairs_hook=lambda pairs: {k: v for k, v in pairs if k != DECIMAL})
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_adapter"}
@@ -41,13 +47,29 @@ class Shape:
     def value(self, data: Any) -> Any:
         """JSON data as the Python value, with pydantic's validators run. Raises ArgumentError."""
         try:
-            return self._adapter.validate_json(json.dumps(data))
+            return self._adapter.validate_json(json.dumps(self.with_decimals(data, str)))
         except ValidationError as failure:
             problems = (
-                Problem("constraint", path_text(error["loc"]), f"rule: {error['msg'].removeprefix('Value error, ')}")
+                Problem(
+                    "constraint",
+                    path_text(error["loc"]),
+                    f"rule: {redacted(error['msg']).removeprefix('Value error, ')}",
+                )
                 for error in failure.errors()
             )
             raise ArgumentError(tuple(problems)) from None
+        except Exception as error:  # A validator tripped over the value.
+            raise ArgumentError(
+                (Problem("constraint", "", f"rule: {redacted(str(error)) or type(error).__name__}"),)
+            ) from None
+
+    def with_decimals(self, data: Any, change: Callable[[float], Any]) -> Any:
+        """The data, in which `change` has replaced each float that stands for a Decimal."""
+        if not self._has_decimals:
+            return data
+        check = Check(self._marked, math.inf)
+        check.errors(data, self._marked)
+        return with_floats(data, lambda number: change(number) if id(number) in check.decimals else number)
 
     @cached_property
     def _adapter(self) -> TypeAdapter[Any]:
@@ -68,8 +90,6 @@ class Shape:
             choices = {each.value if isinstance(each, Enum) else each: each for each in arguments}
             has_members = any(isinstance(each, Enum) for each in arguments)
             return Annotated[Literal[tuple(choices)], AfterValidator(lambda key: choices[key])] if has_members else hint
-        if hint in (datetime.date, datetime.datetime):  # pydantic reads "2031" as seconds since 1970.
-            return Annotated[hint, BeforeValidator(partial(_from_iso, hint))]
         if (origin or hint) in (abc.Iterable, abc.Collection):
             return self._prepared(types.GenericAlias(list, arguments or Any), records)
         if is_typeddict(hint) or (_is_plain_dataclass(hint) and origin is None):
@@ -140,7 +160,8 @@ class _BriefSchema(GenerateJsonSchema):
         return False
 
     def decimal_schema(self, schema: Any) -> Schema:
-        return next(each for each in super().decimal_schema(schema)["anyOf"] if each["type"] == "number")  # type: ignore[no-any-return]
+        forms = super().decimal_schema(schema)["anyOf"]
+        return {**next(each for each in forms if each["type"] == "number"), DECIMAL: True}
 
     def set_schema(self, schema: Any) -> Schema:
         return self.list_schema(schema)
@@ -162,7 +183,3 @@ def _marker(marker: Any) -> Any:
     if isinstance(marker, str):
         return Field(description=marker)
     return _Keywords(marker) if isinstance(marker, dict) else marker
-
-
-def _from_iso(kind: Any, text: Any) -> Any:
-    return kind.fromisoformat(text.replace("Z", "+00:00")) if isinstance(text, str) else text  # 3.10 doesn't know Z.

@@ -5,10 +5,11 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from ..parser import Action, parse
+from ..parser.values import written_number
 from .checking import ArgumentError, Problem, fit
-from .references import Schema
-from .schemas import vetted
+from .conversion import read_literal, with_floats
+from .references import Schema, flattened
+from .schemas import closed, validate_schema
 
 _SHAPING_KEYWORDS = ("type", "enum", "const", "$ref", "anyOf", "oneOf", "allOf")
 _FENCED = re.compile(r"```(?:json[5c]?|text)?\s(.*)```|`([^`]*)`", re.S | re.I)
@@ -41,14 +42,15 @@ class OutputType:
                 schema = self._shape.schema
             else:
                 raise ValueError(f"give a type or a JSON Schema, not the {type(spec).__name__} {spec!r:.60}")
-            self.schema: Schema = vetted(schema)
+            self.schema: Schema = validate_schema(schema)
         except ValueError as error:
             raise ValueError(f"the output type can't be used: {error}") from None
+        self._closed = closed(self.schema)
 
     def read(self, text: str) -> Any:
         """The checked Python value in an answer's text. Raises ArgumentError."""
         data = self.data(text)
-        return self._shape.value(data) if self._shape else data
+        return self._shape.value(data) if self._shape else with_floats(data, float)
 
     def data(self, text: str) -> Any:
         """The JSON value in an answer's text, valid against the schema. Raises ArgumentError."""
@@ -57,13 +59,14 @@ class OutputType:
             text = inner.strip()
         if not text.startswith(("{", "[")):
             with suppress(ValueError, RecursionError):
-                scalar = json.loads(text)
+                scalar = json.loads(text, parse_float=written_number)
                 text = scalar if isinstance(scalar, str) else text
-                return fit(scalar, self.schema, converting=False)
+                return fit(scalar, self._closed, converting=False)
         if self.schema.get("type") == "string":  # any other JSON in the text is part of the string
             readings = [each for each in _structures(text) if list(each) == [_KEY]] if text.startswith("{") else []
         else:
             readings = _structures(text)
+        readings += [each[_KEY] for each in readings if isinstance(each, dict) and list(each) == [_KEY]]
         failures = []
         for reading in (*readings, text, text.removesuffix(".")):
             try:
@@ -73,12 +76,14 @@ class OutputType:
         raise failures[0]
 
     def _fitted(self, reading: Any) -> Any:
-        if isinstance(reading, dict) and list(reading) == [_KEY] and not _may_be_an_object(self.schema):
-            reading = reading[_KEY]
+        if isinstance(reading, dict) and list(reading) == [_KEY]:
+            names = flattened(self.schema, self.schema).get("properties")
+            if not _may_be_an_object(self.schema) or (names and _KEY not in names):
+                reading = reading[_KEY]
         # A tool's list may take one bare item, but here that would let "I don't know" pass for a list.
         no_list = ArgumentError((Problem("wrong_type", "", "array", reading),))
         try:
-            data = fit(reading, self.schema)
+            data = fit(reading, self._closed)
         except ArgumentError as error:
             first = error.problems[0]
             raise no_list if (first.parameter, first.got) == ("[0]", reading) else error from None
@@ -98,7 +103,6 @@ def _may_be_an_object(schema: Any) -> bool:
 def _structures(text: str) -> list[Any]:
     """The one object or array that the text holds, read with the parser's repairs, or nothing."""
     if found := _STRUCTURE.fullmatch(text):
-        step = parse(f"Action: read\nAction Input: [{found[1]}]")
-        if isinstance(step, Action) and isinstance(step.input, list) and len(step.input) == 1:
-            return [] if "text_after" in step.repairs else step.input
+        with suppress(ValueError):
+            return [read_literal(found[1])]
     return []

@@ -1,87 +1,121 @@
 """The parts of a JSON Schema, and the local references between them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Collection
 from typing import Any
-from urllib.parse import unquote
 
 Schema = dict[str, Any]
 
-ANNOTATIONS = frozenset({"title", "description", "default", "examples", "deprecated", "format", "$comment"})
-_DEFINITIONS = ("$defs", "definitions")
-_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", *_DEFINITIONS)
-_IN_PLACE = ("allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-_INSIDE = ("additionalProperties", "propertyNames", "prefixItems", "items", "additionalItems", "contains")
+DEFINITIONS = ("$defs", "definitions")
+COMPOSING = ("allOf", "anyOf", "oneOf", "then", "else", "dependentSchemas", "dependencies")
+IN_PLACE = (*COMPOSING, "not", "if")  # Their schemas apply to the same value as the one that holds them.
+MEMBERS = ("properties", "patternProperties", "additionalProperties", "prefixItems", "items", "additionalItems")
+_ALL = frozenset((*DEFINITIONS, *IN_PLACE, *MEMBERS, "propertyNames", "contains"))
+_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", *DEFINITIONS)
+_ANNOTATIONS = ("title", "description", "default", "examples", "deprecated", "format", "$comment")
 
 
 def resolve(root: Schema, reference: str) -> Any:
     """The part of the schema that a local `$ref` points to."""
     if reference != "#" and not reference.startswith("#/"):
         raise ValueError(f"$ref {reference!r} is not local: only references that start with '#/' are followed")
-    target: Any = root
+    from referencing import Registry, Resource
+    from referencing.exceptions import Unresolvable
+
     try:
-        for step in _steps(reference):
-            target = target[int(step) if isinstance(target, list) else step]
-    except (LookupError, TypeError, ValueError):
+        return Resource.opaque(root).pointer(reference[1:], Registry().resolver()).contents
+    except (Unresolvable, TypeError, ValueError):
         raise ValueError(f"$ref {reference!r} points to nothing") from None
-    return target
 
 
-def children(schema: Schema, keywords: tuple[str, ...] = (*_BY_NAME, *_IN_PLACE, *_INSIDE)) -> Iterator[Schema]:
-    """The schemas directly inside this one, apart from `true` and `false`."""
+def with_children(schema: Schema, change: Callable[[Schema], Any], keywords: Collection[str] = _ALL) -> Schema:
+    """A copy in which `change` has replaced each schema directly inside this one, apart from `true` and `false`."""
+
+    def changed(part: Any) -> Any:
+        return change(part) if isinstance(part, dict) else part
+
+    copy = dict(schema)
     for key, value in schema.items():
-        if key in keywords:
-            parts = value.values() if key in _BY_NAME else value if isinstance(value, list) else [value]
-            yield from (part for part in parts if isinstance(part, dict))
+        if key in _BY_NAME and key in keywords and isinstance(value, dict):
+            copy[key] = {name: changed(part) for name, part in value.items()}
+        elif key in keywords:
+            copy[key] = [changed(part) for part in value] if isinstance(value, list) else changed(value)
+    return copy
 
 
-def applied_in_place(schema: Schema, root: Schema) -> Iterator[Schema]:
-    """The schemas that apply to the same value as this one."""
-    yield from children(schema, (*_IN_PLACE, "dependentSchemas", "dependencies"))
-    if "$ref" in schema and isinstance(target := resolve(root, schema["$ref"]), dict):
-        yield target
+def children(schema: Schema, root: Schema | None = None, keywords: Collection[str] = _ALL) -> list[Schema]:
+    """The schemas directly inside this one and, given the `root`, the one that it refers to."""
+    found: list[Schema] = []
+    with_children(schema, found.append, keywords)
+    if root and "$ref" in schema and isinstance(target := resolve(root, schema["$ref"]), dict):
+        found.append(target)
+    return found
+
+
+def composed_of(schema: Any, root: Schema, keywords: Collection[str] = COMPOSING) -> list[Schema]:
+    """The schema, and each that it is composed of, at any depth."""
+    parts, seen = [schema] if isinstance(schema, dict) else [], {id(schema)}
+    for part in parts:
+        new = {id(each): each for each in children(part, root, keywords) if id(each) not in seen}
+        parts += new.values()
+        seen.update(new)
+    return parts
+
+
+def flattened(schema: Schema, root: Schema) -> Schema:
+    """The schema with the members of all its parts in its own `properties`, and theirs that all values need."""
+    parts = composed_of(schema, root)
+    if len(parts) == 1:
+        return schema
+    forms: dict[str, dict[str, Any]] = {}
+    for name, member in (pair for part in parts for pair in part.get("properties", {}).items()):
+        forms.setdefault(name, {})[json.dumps(member)] = member
+    members = {
+        name: {"anyOf": [*each.values()]} if len(each) > 1 else each.popitem()[1] for name, each in forms.items()
+    }
+    required = (name for part in composed_of(schema, root, ("allOf",)) for name in part.get("required", ()))
+    return {**schema, "properties": members | schema.get("properties", {}), "required": [*dict.fromkeys(required)]}
+
+
+def takes_any_name(schema: Schema, root: Schema) -> bool:
+    """Whether the schema says that an object may have members besides those that it names."""
+    parts = composed_of(schema, root)
+    return any(part.get("additionalProperties", False) is not False or "patternProperties" in part for part in parts)
 
 
 def inlined(root: Schema, most_characters: int) -> Schema:
     """A copy with each reference that isn't recursive replaced by its target, or the root if that would be too long."""
     recursive: set[str] = set()
-    written = 0
+    written = len(json.dumps(root, ensure_ascii=False))
 
-    def expanded(original: Any, followed: tuple[str, ...]) -> Any:
+    def expanded(original: Schema, followed: tuple[str, ...]) -> Schema:
         nonlocal written
-        written += len(text := json.dumps(original, ensure_ascii=False))
-        if written > most_characters:
-            raise OverflowError
-        waiting = [copy := json.loads(text)]
-        for part in waiting if isinstance(copy, dict) else ():
-            waiting += children(part)
-            reference = part.get("$ref")
-            if reference in followed:
-                recursive.update(followed[followed.index(reference) :])
-            elif reference is not None and reference not in recursive:
-                target = expanded(resolve(root, reference), (*followed, reference))
-                if reference not in recursive:
-                    _put_in_place(part, target)
-        return copy
+        part, reference = with_children(original, lambda child: expanded(child, followed)), original.get("$ref")
+        if reference in followed:
+            recursive.update(followed[followed.index(reference) :])
+        elif reference is not None and reference not in recursive:
+            target = resolve(root, reference)
+            if (written := written + len(json.dumps(target, ensure_ascii=False))) > most_characters:
+                raise OverflowError
+            target = expanded(target, (*followed, reference)) if isinstance(target, dict) else target
+            if reference not in recursive:
+                _put_in_place(part, target)
+        return part
 
     try:
-        whole: Schema = expanded(root, ("#",))
+        whole = expanded(root, ("#",))
     except (OverflowError, RecursionError):
         return root
-    needed = {tuple(_steps(reference)[:2]) for reference in recursive}
-    for key in _DEFINITIONS:
-        if kept := {name: part for name, part in whole.pop(key, {}).items() if (key, name) in needed}:
+    needed = {id(resolve(root, "/".join(reference.split("/")[:3]))) for reference in recursive}
+    for key in DEFINITIONS:
+        if kept := {name: part for name, part in whole.pop(key, {}).items() if id(root[key][name]) in needed}:
             whole[key] = kept
     return whole
 
 
-def _steps(reference: str) -> list[str]:
-    return [step.replace("~1", "/").replace("~0", "~") for step in unquote(reference).split("/")[1:]]
-
-
 def _put_in_place(part: Schema, target: Schema | bool) -> None:
     del part["$ref"]
-    rules = part.keys() - ANNOTATIONS - set(_DEFINITIONS)
+    rules = part.keys() - {*_ANNOTATIONS, *DEFINITIONS}
     if isinstance(target, dict) and all(key == "type" and target.get(key) == part[key] for key in rules):
         part.update(target | part)
     else:

@@ -1,25 +1,42 @@
-"""Vet a schema once, when its tool is made, so that checking values can rely on it."""
+"""Validate a schema once, when its tool is made, and derive the forms that are shown and that are enforced."""
 
 import json
 import math
 from functools import lru_cache
 from typing import Any
 
-import regex
-
-from .references import Schema, applied_in_place, children, inlined, resolve
+from .patterns import check_patterns
+from .references import (
+    COMPOSING,
+    IN_PLACE,
+    MEMBERS,
+    Schema,
+    children,
+    composed_of,
+    inlined,
+    resolve,
+    takes_any_name,
+    with_children,
+)
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 32
-MAX_PATTERN_SIZE = 20_000
 
 _UNSUPPORTED = ("$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties")
-# An escape, a character class (perhaps unclosed), a counted repeat, or any other character.
-_PATTERN_PART = regex.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]])*+\]?|\{(\d++)(?:,\d*+)?\}|.", regex.S)
+_NOISE = ("title", "$comment", "$anchor", "discriminator")
+_SAYS_NOTHING = {
+    "default": None,
+    "description": "",
+    "deprecated": False,
+    "additionalProperties": False,
+    "propertyNames": {"type": "string"},
+    "minimum": 1 - 2**53,  # JavaScript's libraries give these limits to every integer.
+    "maximum": 2**53 - 1,
+}
 
 
-def vetted(schema: object) -> Schema:
-    """A private copy of a schema, with its references inlined unless they are recursive. Raises ValueError."""
+def validate_schema(schema: object) -> Schema:
+    """Check a schema, and return a copy with its references inlined unless they are recursive. Raises ValueError."""
     if not isinstance(schema, dict):
         raise ValueError(f"it must be a JSON Schema as a dict, not a {type(schema).__name__}")
     try:
@@ -28,22 +45,75 @@ def vetted(schema: object) -> Schema:
         raise ValueError(f"it is not JSON: {error}") from None
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"it is longer than {MAX_CHARACTERS} characters")
-    copy: Schema = json.loads(_vetted_text(text))
+    copy: Schema = json.loads(_validated_text(text))
     return copy
 
 
+def without_noise(schema: Schema) -> Schema:
+    """A copy without what costs tokens and tells a model nothing, such as titles and the null of an optional member."""
+    copy = {
+        key: value
+        for key, value in with_children(schema, without_noise).items()
+        if key not in _NOISE and not key.startswith("x-") and _SAYS_NOTHING.get(key, ...) != value
+    }
+    for name, part in copy.get("properties", {}).items():
+        if isinstance(part, dict) and "default" not in part and name not in copy.get("required", ()):
+            copy["properties"][name] = without_null(part)
+    return copy
+
+
+def without_null(schema: Schema) -> Schema:
+    """The schema of an optional member less its null, which only leaves the member out."""
+    for key, null in (("type", "null"), ("enum", None), ("anyOf", {"type": "null"}), ("oneOf", {"type": "null"})):
+        if isinstance(options := schema.get(key), list) and null in options and len(options) > 1:
+            others = [option for option in options if option != null]
+            schema = {**schema, key: others[0] if key == "type" and len(others) == 1 else others}
+            if key.endswith("Of") and len(others) == 1 and isinstance(others[0], dict):
+                del schema[key]
+                schema |= others[0] | schema
+    return schema
+
+
+def closed(schema: Schema) -> Schema:
+    """A copy in which an object that names its members takes no others, unless it says so.
+
+    JSON Schema lets unknown names pass, but from a model they are a mistake, and pydantic would drop their values.
+    """
+    root: Schema = json.loads(json.dumps(schema))
+    waiting, seen = [root], set()
+    for part in waiting:
+        if id(part) in seen:
+            continue
+        seen.add(id(part))
+        waiting += children(part, None, MEMBERS)
+        ways = len(part.get("allOf", ())) + len(part.keys() & {*COMPOSING, "$ref"} - {"allOf"})
+        if ways == 1 and not part.get("properties") and not part.get("required"):  # Each branch stands for itself.
+            waiting += children(part, root, ("allOf", "anyOf", "oneOf"))
+            if all(each.get("type") == "object" for each in children(part, root, COMPOSING)):
+                continue
+        parts = composed_of(part, root)
+        is_object = any(each.get("type") == "object" for each in parts if each is part or "allOf" in part)
+        if is_object and (part is root or any(each.get("properties") for each in parts)):
+            names = {name: True for each in parts for name in (*each.get("properties", ()), *each.get("required", ()))}
+            if (names or "properties" in part) and not takes_any_name(part, root):
+                part.update(properties=names | part.get("properties", {}), additionalProperties=False)
+    return root
+
+
 @lru_cache(maxsize=512)  # A gateway's client sends the same tools with each request.
-def _vetted_text(text: str) -> str:
+def _validated_text(text: str) -> str:
     schema = json.loads(text)
-    if _is_too_deep(schema):
+    if text.count("{") + text.count("[") > MAX_DEPTH and _is_too_deep(schema):
         raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
     parts = _checked_parts(schema)
-    _check_patterns(parts)
-    heights: dict[int, int] = {}
-    for part in parts:
-        _chain_length(part, schema, heights, 0)
-    flat = inlined(schema, MAX_CHARACTERS)
-    return json.dumps(schema if _is_too_deep(flat) else flat, ensure_ascii=False)
+    check_patterns({each for part in parts for each in (part.get("pattern", ""), *part.get("patternProperties", ()))})
+    if '"$ref"' in text or "$defs" in schema or "definitions" in schema:
+        heights: dict[int, int] = {}
+        for part in parts:
+            _chain_length(part, schema, heights, 0)
+        flat = inlined(schema, MAX_CHARACTERS)
+        schema = schema if _is_too_deep(flat) else flat
+    return json.dumps(schema, ensure_ascii=False)
 
 
 def _is_too_deep(schema: Schema) -> bool:
@@ -56,29 +126,45 @@ def _is_too_deep(schema: Schema) -> bool:
 
 def _checked_parts(root: Schema) -> list[Schema]:
     """Every schema inside the root, the targets of references included, each checked against the meta-schema."""
-    from .validator import META_SCHEMA, Check
-
     parts: dict[int, Schema] = {}
-    references = ["#"]
-    for reference in references:
-        target = resolve(root, reference)
-        if isinstance(target, bool) or id(target) in parts:
+    waiting = [("#", root)]
+    for reference, part in waiting:
+        if isinstance(part, bool) or id(part) in parts:
             continue
-        for error in Check(META_SCHEMA, math.inf).errors(target, META_SCHEMA):
+        own = with_children(part, lambda child: True) if isinstance(part, dict) else None
+        # Tools have most of their keywords in common, so each is checked alone, and once.
+        if own is None or not all(_is_sound(key, json.dumps(_stand_in(key, value))) for key, value in own.items()):
+            error = _meta_errors(resolve(root, reference))[0]
             error = max(error.context or [error], key=lambda each: len(each.absolute_path))
             place = "/".join(map(str, [reference, *error.absolute_path]))
             raise ValueError(f"{place} is {error.instance!r:.60}; expected {error.validator} {error.validator_value}")
-        waiting = [target]
-        for part in waiting:
-            if unsupported := [key for key in _UNSUPPORTED if key in part]:
-                raise ValueError(f"{unsupported[0]} is not supported")
-            # jsonschema would go by these to another validator than ours, or to another document.
-            part.pop("$schema", None)
-            part.pop("$id", None)
-            parts[id(part)] = part
-            waiting += children(part)
-            references += [part["$ref"]] if "$ref" in part else []
+        if unsupported := [key for key in _UNSUPPORTED if key in part]:
+            raise ValueError(f"{unsupported[0]} is not supported")
+        # jsonschema would go by these to another validator than ours, or to another document.
+        part.pop("$schema", None)
+        part.pop("$id", None)
+        parts[id(part)] = part
+        waiting += [(reference, child) for child in children(part)]
+        waiting += [(part["$ref"], resolve(root, part["$ref"]))] if "$ref" in part else []
     return list(parts.values())
+
+
+def _stand_in(keyword: str, value: Any) -> Any:
+    """A value that is as sound for the keyword as this one, but without the words that differ from tool to tool."""
+    if keyword == "properties" and isinstance(value, dict):
+        return {name: part for name, part in value.items() if part is not True}
+    return "" if keyword in ("description", "title") and isinstance(value, str) else value
+
+
+@lru_cache(maxsize=1024)
+def _is_sound(keyword: str, value: str) -> bool:
+    return not _meta_errors({keyword: json.loads(value)})
+
+
+def _meta_errors(schema: Any) -> list[Any]:
+    from .validator import META_SCHEMA, Check
+
+    return Check(META_SCHEMA, math.inf).errors(schema, META_SCHEMA)
 
 
 def _chain_length(part: Schema, root: Schema, known: dict[int, int], depth: int) -> int:
@@ -86,43 +172,6 @@ def _chain_length(part: Schema, root: Schema, known: dict[int, int], depth: int)
     if depth + known.get(id(part), 0) > MAX_DEPTH:
         raise ValueError(f"its $refs form a cycle, or a chain longer than {MAX_DEPTH}")
     if id(part) not in known:
-        lengths = (_chain_length(each, root, known, depth + 1) for each in applied_in_place(part, root))
+        lengths = (_chain_length(each, root, known, depth + 1) for each in children(part, root, IN_PLACE))
         known[id(part)] = 1 + max(lengths, default=0)
     return known[id(part)]
-
-
-def _check_patterns(parts: list[Schema]) -> None:
-    patterns = {part["pattern"] for part in parts if "pattern" in part}
-    patterns.update(key for part in parts for key in part.get("patternProperties", ()))
-    size = 0
-    for pattern in patterns:
-        if regex.search(r"\(\?(?:#|[\w-]*(?:x|V1))", pattern):
-            raise ValueError(f"the pattern {pattern!r:.60} has a comment or a flag that JSON Schema doesn't allow")
-        size += max(len(pattern), _unrolled_size(pattern))
-        if size > MAX_PATTERN_SIZE:
-            raise ValueError(f"the pattern {pattern!r:.60} is too large")
-        try:
-            regex.compile(pattern)
-        except (regex.error, RecursionError) as error:
-            raise ValueError(f"the pattern {pattern!r:.60} is not valid: {error}") from None
-
-
-def _unrolled_size(pattern: str) -> int:
-    """`regex` compiles `x{n}` to n copies of x, so a short pattern can ask for gigabytes."""
-    groups, last = [0], 0
-    for part in _PATTERN_PART.finditer(pattern):
-        if part[0] == "(":
-            groups.append(0)
-        elif part[0] == ")" and len(groups) > 1:
-            last = groups.pop()
-            groups[-1] += last
-        elif part[1] or part[0] == "+":
-            copies = int((part[1] or "1").lstrip("0")[:9] or 0)
-            groups[-1] += last * copies
-            last *= copies + 1
-        else:
-            groups[-1] += 1
-            last = 1
-        if groups[-1] > MAX_PATTERN_SIZE:
-            break
-    return sum(groups)

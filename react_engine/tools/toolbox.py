@@ -9,11 +9,13 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..parser.results import Input
 from .checking import ArgumentError, Problem
-from .definition import Input, Tool
+from .definition import Tool
+from .functions import ValueRefused
+from .loading import as_tools
 from .redaction import redacted
 from .results import result_text
-from .sources import as_tools
 from .workers import Job
 
 logger = logging.getLogger(__name__)
@@ -97,10 +99,10 @@ class Toolbox(Mapping[str, Tool]):
                 return self._ended(tool, arguments, started, result_text(_settled(tool.apply(arguments))))
             job = Job(lambda: result_text(_finished(tool.apply(arguments))))
             try:
-                job.wait(limit)
+                is_done = job.wait(limit)
             finally:
                 self._note_if_running(tool, arguments, job)
-            return self._ended(tool, arguments, started, job.result() if job.done else None)
+            return self._ended(tool, arguments, started, job.result() if is_done else None)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -130,7 +132,7 @@ class Toolbox(Mapping[str, Tool]):
     def _without_running(self, tool: Tool, arguments: Arguments, limit: float | None) -> Outcome | None:
         if self._abandoned:
             with self._lock:
-                self._abandoned = [(key, job) for key, job in self._abandoned if not job.done]
+                self._abandoned = [(key, job) for key, job in self._abandoned if not job.done()]
                 if call_key(tool, arguments) in dict(self._abandoned):
                     return Outcome("still_running", arguments=arguments)
         if tool.cache_ttl is not None:
@@ -141,13 +143,15 @@ class Toolbox(Mapping[str, Tool]):
 
     def _note_if_running(self, tool: Tool, arguments: Arguments, job: Job) -> None:
         """A thread goes on after a time-out, a cancellation or Ctrl-C."""
-        if not job.done:
+        if not job.done():
             with self._lock:
                 self._abandoned.append((call_key(tool, arguments), job))
 
     def _ended(self, tool: Tool, arguments: Arguments, started: float, end: str | BaseException | None) -> Outcome:
         """The outcome of a call that gave a text, raised, or with None ran out of time."""
         now = time.monotonic()
+        if isinstance(end, ValueRefused):
+            return Outcome("bad_arguments", problems=end.problems)
         if isinstance(end, BaseException):
             logger.debug("tool %s raised %s", tool.name, type(end).__name__)
             return Outcome("error", _message(end), arguments, error=type(end).__name__, seconds=now - started)
@@ -170,9 +174,7 @@ def _settled(result: object) -> object:
     """The result, awaited on a worker if need be, since the caller's thread may be inside an event loop."""
     if not inspect.isawaitable(result):
         return result
-    job = Job(lambda: _finished(result))
-    job.wait(None)
-    return job.result()
+    return Job(lambda: _finished(result)).result()
 
 
 def _finished(result: object) -> object:

@@ -18,7 +18,8 @@ from jsonschema import (  # type: ignore[import-untyped, unused-ignore]
     validators,
 )
 
-from .conversion import OPTIONAL_NULL, comparable, is_null, json_type
+from .conversion import DECIMAL, OPTIONAL_NULL, comparable, is_null, is_numeral, json_type
+from .patterns import as_python
 from .references import Schema, resolve
 
 Errors = Iterator[ValidationError]
@@ -33,7 +34,9 @@ class Check:
 
     root: Schema
     deadline: float
-    whole_floats: set[float] = field(default_factory=set)  # Those that stood where an integer is wanted.
+    # By their ids, the floats that stood where an integer is wanted, and those that stood for a Decimal.
+    integers: dict[int, float] = field(default_factory=dict)
+    decimals: dict[int, float] = field(default_factory=dict)
 
     def errors(self, value: Any, schema: Schema | bool) -> list[ValidationError]:
         """Raises TimeoutError after the deadline."""
@@ -54,7 +57,7 @@ def _seconds_left() -> float:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    return regex.search(pattern, text, timeout=_seconds_left()) is not None
+    return regex.search(as_python(pattern), text, timeout=_seconds_left()) is not None
 
 
 def _type(validator: Any, wanted: str | list[str], value: Any, schema: Schema) -> Errors:
@@ -64,7 +67,7 @@ def _type(validator: Any, wanted: str | list[str], value: Any, schema: Schema) -
     if found not in types:
         yield ValidationError("")
     elif isinstance(value, float) and found == "integer":
-        _check.get().whole_floats.add(value)
+        _check.get().integers[id(value)] = value
 
 
 def _members(validator: Any, _: Any, value: Any, schema: Schema) -> Errors:
@@ -108,6 +111,9 @@ def _members_unless(*earlier: str) -> Keyword:
 _OURS: dict[str, Keyword] = {
     "$ref": lambda validator, reference, value, _: validator.descend(value, resolve(_check.get().root, reference)),
     "type": _type,
+    DECIMAL: lambda validator, _, value, schema: _check.get().decimals.update({id(value): value}),
+    # pydantic, here or behind another's schema, would read "2031" as seconds since 1970.
+    "format": _rule(("string",), lambda text, name: name not in ("date", "date-time") or not is_numeral(text)),
     "items": _items,
     "properties": _members,
     "patternProperties": _members_unless("properties"),

@@ -7,12 +7,17 @@ import contextvars
 import os
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, TimeoutError
+from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 from weakref import WeakKeyDictionary
 
+_Inbox = SimpleQueue[tuple["Job", Callable[[], Any]]]
+
 _MAX_IDLE = 16
-_idle: list["SimpleQueue[Job]"] = []
+_idle: list[_Inbox] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # A forked process has none of its parent's threads.
 
@@ -28,63 +33,41 @@ def caller_state() -> "WeakKeyDictionary[Any, Any]":
     return _caller_state.get(own)
 
 
-class Job:
+class Job(Future[Any]):
     """A call that starts at once on another thread, in the context of the code that made it.
 
-    `then` is called on that thread once it is done. `state` stands for the making thread's `caller_state`.
+    `state` stands for the making thread's `caller_state`.
     """
 
-    def __init__(
-        self,
-        function: Callable[[], Any],
-        then: Callable[[], object] = lambda: None,
-        state: "WeakKeyDictionary[Any, Any] | None" = None,
-    ) -> None:
-        self.done = False
-        self._function, self._then = function, then
-        self._context = contextvars.copy_context()
-        self._context.run(_caller_state.set, caller_state() if state is None else state)
-        self._result: Any = None
-        self._error: BaseException | None = None
-        self._running = threading.Lock()
-        self._running.acquire()
+    def __init__(self, function: Callable[[], Any], state: "WeakKeyDictionary[Any, Any] | None" = None) -> None:
+        super().__init__()
+        self.set_running_or_notify_cancel()
+        context = contextvars.copy_context()
+        context.run(_caller_state.set, caller_state() if state is None else state)
         try:
             inbox = _idle.pop()
         except IndexError:
             inbox = SimpleQueue()
             threading.Thread(target=_serve, args=(inbox,), name="react-engine-tool", daemon=True).start()
-        inbox.put(self)
+        inbox.put((self, partial(context.run, function)))
 
-    def wait(self, seconds: float | None) -> bool:
+    def wait(self, seconds: float) -> bool:
         """Wait for the call to end, and say whether it did."""
-        return self.done or self._running.acquire(
-            timeout=-1 if seconds is None else min(seconds, threading.TIMEOUT_MAX)
-        )
-
-    def result(self) -> Any:
-        if self._error is not None:
-            raise self._error
-        return self._result
-
-    def _run(self) -> None:
-        try:
-            self._result = self._context.run(self._function)
-        except BaseException as error:
-            self._error = error
-
-    def _finish(self) -> None:
-        self.done = True
-        self._running.release()
-        self._then()
+        with suppress(TimeoutError):
+            self.exception(min(seconds, threading.TIMEOUT_MAX))
+        return self.done()
 
 
-def _serve(inbox: "SimpleQueue[Job]") -> None:
+def _serve(inbox: _Inbox) -> None:
     staying = True
     while staying:
-        job = inbox.get()
-        job._run()
+        job, function = inbox.get()
+        try:
+            finish = partial(job.set_result, function())
+        except BaseException as error:
+            finish = partial(job.set_exception, error)
         # Be idle before the caller wakes, so that its next call finds this thread, and this thread's event loop.
         if staying := len(_idle) < _MAX_IDLE:
             _idle.append(inbox)
-        job._finish()
-        del job
+        finish()
+        del job, function, finish

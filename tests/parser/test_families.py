@@ -230,7 +230,7 @@ def test_single_readings(text, expected):
         ("Action: search[a]\nAction: search[b]", [("search", "a")]),
         (f"[{SEARCH}, {blob('nope', {})}]", {"unknown_tool"}),
         (f"[{SEARCH}, {blob('final_answer', {'answer': 'a'})}]", {"ambiguous"}),
-        (f'[{SEARCH}, {{"name": "search", "q": 1}}]', {"invalid_input"}),
+        (f'[{SEARCH}, {{"name": "search", "arguments": {{}}, "q": 1}}]', {"invalid_input"}),
         (f"[{SEARCH},", {"cut_off"}),
         (f"<tool_call>{SEARCH}</tool_call>\n<tool_", {"cut_off"}),
         (f"<tool_call>{SEARCH}</tool_call>\n<tool_call>", {"cut_off"}),

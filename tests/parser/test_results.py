@@ -28,6 +28,8 @@ NEEDS = {
     "quotes": INPUT + "{'a': 1}",
     "python_literal": INPUT + "[True]",
     "unquoted_key": INPUT + "{a: 1}",
+    "keyword": 'Action: search(q: "x")',
+    "flat_arguments": '<tool_call>{"name": "search", "q": "x"}',
     "trailing_comma": INPUT + "[1,]",
     "missing_comma": INPUT + '["a" "b"]',
     "wide_punctuation": INPUT + "[1，2]",

@@ -134,7 +134,7 @@ def test_no_repair_guesses_a_value(text):
         ("Action: click[search]", error("unknown_tool")),
         ("Action: search(q=x)", error("invalid_input")),
         ('Action: search("a", limit=1)', error("invalid_input")),
-        ('{"action": "search", "query": "x"}', error("invalid_input")),
+        ('{"action": "search", "query": "x"}', ("search", {"query": "x"})),
         ("Action: None\n" + INPUT + "x", error("missing_tool")),
         ("Action Input: x", error("missing_tool")),
         ("Input: x", error("missing_tool")),

@@ -74,3 +74,33 @@ def test_an_answer_is_held_to_the_output_type():
     prompter = prompter_for(load_template("classic"), (), output={"type": "array", "items": {"type": "integer"}})
     assert [allows(prompter.grammar("answer"), text) for text in (" [1, 2]", ' ["a"]', " 1")] == [True, False, False]
     assert allows(prompter.grammar("answer"), " Unable: no tool gives them.")
+
+
+MINUTES, HOURS = ({"properties": {key: {"type": "integer"}}, "required": [key]} for key in ("minutes", "hours"))
+NODE = {"type": "object", "properties": {"n": {"type": "integer"}, "next": {"$ref": "#/$defs/node"}}}
+PAIR = {"type": "array", "prefixItems": [{"type": "string"}], "items": {"type": "integer"}}
+
+
+@pytest.mark.parametrize(
+    ("schema", "right", "wrong"),
+    [
+        ({"oneOf": [MINUTES, HOURS]}, {"hours": 5}, {"days": 5}),
+        ({"allOf": [MINUTES, HOURS]}, {"minutes": 5, "hours": 1}, {"minutes": 5}),
+        ({**MINUTES, "anyOf": [HOURS, {}]}, {"minutes": 5, "hours": 1}, {"hours": 1}),
+        ({**MINUTES, "if": {}, "then": HOURS}, {"minutes": 5, "hours": 1}, {"minutes": 5, "hours": "x"}),
+        ({"$ref": "#/$defs/node", "$defs": {"node": NODE}}, {"next": {"next": {"n": 1}}}, {"next": {"next": {"m": 1}}}),
+        ({"properties": {"x": {**MINUTES, "oneOf": [HOURS]}}}, {"x": {"minutes": 5, "hours": 1}}, {"x": {}}),
+        ({"properties": {"x": {"allOf": [MINUTES, HOURS]}}}, {"x": {"minutes": 5, "hours": 1}}, {"x": {"hours": 1}}),
+        ({"properties": {"x": PAIR}}, {"x": ["a", 1]}, {"x": {}}),
+        ({**MINUTES, "additionalProperties": True}, {"minutes": 5, "any": 1}, {"any": 1}),
+        ({"patternProperties": {"^x": True}, "required": ["x1"]}, {"x1": 5, "x2": 1}, {"x2": 1}),
+        ({"required": ["x"]}, {"x": 5}, {"y": 5}),
+    ],
+)
+@pytest.mark.parametrize("template", ["call", "classic", "json"])
+def test_composed_and_recursive_schemas_are_held(template, schema, right, wrong):
+    (tool,) = as_tools([{"name": "t", "parameters": schema}])
+    prompter = prompter_for(load_template(template), [tool])
+    assert tool.bind(right) == right
+    assert allows(prompter.grammar("step"), reply(prompter, "t", right))
+    assert not allows(prompter.grammar("step"), reply(prompter, "t", wrong))

@@ -166,7 +166,7 @@ def test_a_year_is_not_taken_for_a_timestamp():
     def book(at: datetime.datetime):
         return "booked"
 
-    assert "2031" in Toolbox([book]).call("book", "2031").text
+    assert Toolbox([book]).call("book", "2031").problems[0].got == "2031"
 
 
 def test_text_after_the_parameters_stays_in_the_description():

@@ -30,7 +30,7 @@ class Point:
         ({"名": [1, None]}, '{"名": [1, null]}'),
         (Point(1), '{"x": 1}'),
         (datetime.date(2031, 3, 5), "2031-03-05"),
-        ({(1, 2): 3}, "{(1, 2): 3}"),
+        ({(1, 2): 3}, '{"[1, 2]": 3}'),
     ],
 )
 def test_results_become_text(result, text):
