@@ -60,7 +60,7 @@ start_ollama() {
     tail -n 5 "$cache/create.log" >&2
     return 1
   fi
-  export REACT_ENGINE_TEST_OLLAMA=http://127.0.0.1:$port
+  export REACT_ENGINE_TEST_OLLAMA=http://127.0.0.1:$port REACT_ENGINE_TEST_OLLAMA_PROGRAM=$ollama
 }
 
 start_servers() {

@@ -103,7 +103,7 @@ class Model(ABC):
         yield from ()
 
     def abilities(self) -> Abilities:
-        """May load the model or ask the server, the first time. Cheap after that."""
+        """What the back end obeys. The first call may load the model or ask the server."""
         return Abilities()
 
     def identity(self) -> dict[str, Any]:

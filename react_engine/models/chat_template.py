@@ -1,7 +1,8 @@
-"""A model's own Jinja chat template, rendered in the sandbox as transformers and llama.cpp render it."""
+"""A model's own Jinja chat template, rendered in the sandbox as llama.cpp renders it, and its control tokens."""
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -11,6 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 Messages = list[dict[str, Any]]
 
+_TOKEN = re.compile(r"<[^<>\s]+>|\[/?[A-Z_]+\]")
 _DATE = "unknown"  # today's would change the start of every prompt each day, and so defeat the caches
 
 
@@ -22,7 +24,7 @@ class ChatTemplate:
     def render(
         self, messages: Messages, variables: dict[str, Any], *, tools: Messages | None = None, reply: bool = True
     ) -> str | None:
-        """None if the template refuses. With `reply`, the text ends where the model's next reply begins."""
+        """The text, or None if the template refuses. With `reply`, it ends where the model's next reply begins."""
         try:
             return _compiled(self.source).render(
                 {"date_string": _DATE, **self.variables, **variables},
@@ -35,7 +37,7 @@ class ChatTemplate:
 
 
 def thinking_switches(on: bool) -> dict[str, Any]:
-    """Templates know the switch under one of two names."""
+    """The variables that turn a template's thinking on or off. Templates know one of two names."""
     return {"enable_thinking": on, "thinking": on}
 
 
@@ -44,6 +46,7 @@ def _compiled(source: str) -> jinja2.Template:
     sandbox = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
+    sandbox.intercepted_binops, sandbox.binop_table["+"] = frozenset("+"), _add
     sandbox.filters.update(tojson=to_json, safe=str)  # Jinja's own `safe` escapes the text that is joined to it
     sandbox.globals.update(raise_exception=_refuse, strftime_now=lambda form: _DATE)
     # `generation` blocks only mark the text to train on.
@@ -51,9 +54,39 @@ def _compiled(source: str) -> jinja2.Template:
 
 
 def to_json(value: Any, ensure_ascii: bool = False, **layout: Any) -> str:
-    """Jinja's own filter sorts keys and escapes HTML, which is not what models were trained on."""
+    """JSON as models were trained on it. Jinja's own filter sorts keys and escapes HTML."""
     return json.dumps(value, ensure_ascii=ensure_ascii, default=str, **layout)
+
+
+def _add(left: Any, right: Any) -> Any:
+    """Jinja's +, which here also joins a number to text, as llama.cpp's does."""
+    kinds = {type(left), type(right)}
+    return f"{left}{right}" if str in kinds and kinds & {int, float, bool} else left + right
 
 
 def _refuse(message: str) -> NoReturn:
     raise jinja2.TemplateError(message)
+
+
+def find_tokens(text: str) -> list[str]:
+    return list(dict.fromkeys(_TOKEN.findall(text)))
+
+
+def defused(value: Any, tokens: Iterable[str]) -> Any:
+    """Text or JSON data, with a backslash put into each of `tokens`."""
+    inside = _inside(frozenset(tokens))
+
+    def edit(item: Any) -> Any:
+        if isinstance(item, str):
+            return inside.sub(r"\g<0>\\", item.encode(errors="replace").decode())
+        if isinstance(item, dict):
+            return {edit(key): edit(entry) for key, entry in item.items()}
+        return [edit(entry) for entry in item] if isinstance(item, list | tuple) else item
+
+    return edit(value)
+
+
+@lru_cache(maxsize=32)
+def _inside(tokens: frozenset[str]) -> re.Pattern[str]:
+    words = {word for token in tokens if len(word := token.strip()) > 1}
+    return re.compile("|".join(f"{re.escape(word[0])}(?={re.escape(word[1:])})" for word in words) or "(?!)")

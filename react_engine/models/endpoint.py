@@ -46,7 +46,7 @@ class Endpoint:
 
 
 def find_endpoint(base_url: str, api_key: str | None) -> Endpoint:
-    """Errors here never quote the URL or the key."""
+    """The address and key for a base URL. Errors here never quote either."""
     if not (url := _parsed(base_url)):
         raise ValueError("the base URL is not an http or https address such as http://127.0.0.1:8080")
     if url.query or url.fragment:

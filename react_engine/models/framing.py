@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..prompting import Prompt
-from .chat_template import ChatTemplate, Messages, thinking_switches
-from .control_tokens import defused, find_tokens
+from .chat_template import ChatTemplate, Messages, defused, find_tokens, thinking_switches
 from .reasoning import CLOSING, LONE_CLOSINGS, after_reasoning, awaited_closing, closed
 from .tool_format import ToolFormat, learn_tool_format
 
@@ -16,7 +15,7 @@ _OUR_TAGS = re.compile(r"</?(tools?|tool_call|tool_response|think)>")  # our tem
 
 @dataclass(frozen=True)
 class ChatFormat:
-    """With no `opening`, this is plain text. With no `system`, the instructions lead the first question."""
+    """The text between a model's turns. With no `system`, the instructions lead the first question."""
 
     name: str
     opening: str = ""  # before the first question
@@ -39,7 +38,7 @@ class ChatFormat:
 
     @property
     def reasons_first(self) -> bool:
-        """If so, text that is written for the model would take the place of its reasoning."""
+        """Whether a reply starts with reasoning, whose place text that is written for the model would take."""
         return bool(self.think) or self.opens_reasoning
 
     @property
@@ -49,9 +48,19 @@ class ChatFormat:
         return [token for token in found if not _OUR_TAGS.fullmatch(token)]
 
     @property
+    def has_channels(self) -> bool:
+        """Whether a reply is several messages, as in harmony: reasoning, a remark, and a call or an answer."""
+        return "<|channel|>" in self.after_user
+
+    @property
     def stop(self) -> list[str]:
-        """The token that ends a reply, unless a call holds it too."""
-        return [token for token in self.tokens[:1] if not (self.tools and token in self.tools.call_tokens)]
+        """The token that ends a reply, unless the reply may go on after it."""
+        inside = self.tools.call_tokens if self.tools else ()
+        return [] if self.has_channels else [token for token in self.tokens[:1] if token not in inside]
+
+    def stop_words(self, prompt: Prompt) -> list[str]:
+        """What ends the reply to `prompt`: the end of its turn, or a mark that opens a tool's result."""
+        return [*self.stop, *(self.tools.result_tokens if self.tools and prompt.tools else ())]
 
     @property
     def call_frame(self) -> tuple[str, str, str] | None:
@@ -62,10 +71,10 @@ class ChatFormat:
         """Markup that must reach the reply's text even where it is a special token."""
         header = self.before_answer if self.before_answer != self.before_reply else ""
         marks = find_tokens(" ".join((*CLOSING, *LONE_CLOSINGS, header)))
-        return [*(self.tools.call_tokens if self.tools else ()), *marks]
+        return [*self.tools.call_tokens, *self.tools.result_tokens, *marks] if self.tools else marks
 
     def describe(self) -> list[str]:
-        """For `Model.identity`. Without the opening, where some templates write today's date."""
+        """The format for `Model.identity`, without the opening, where a server may write today's date."""
         return [self.name, self.after_user, self.after_assistant, self.before_reply]
 
     def knowing(self, tokens: Iterable[str]) -> "ChatFormat":
@@ -78,7 +87,7 @@ class ChatFormat:
         return replace(self, opening=self.opening.removeprefix(token), system=system)
 
     def with_tools(self, template: ChatTemplate) -> "ChatFormat":
-        """With the template's format for tools, if it has one."""
+        """The format with the template's format for tools, if it has one."""
         return self if self.plain else replace(self, tools=learn_tool_format(template))
 
     def defused(self, prompt: Prompt) -> Prompt:
@@ -104,6 +113,8 @@ class ChatFormat:
             begin = self.tools.template.variables.get("bos_token") or ""
             text = text if self.opening.startswith(begin) else text.removeprefix(begin)  # the tokenizer adds it
             text = closed(text) if direct else text
+            if self.has_channels and self.think is False:  # it has no switch, and the channel is still to be chosen
+                text += f"<|channel|>analysis<|message|>{self.before_reply}"
         else:
             text = self._turns(prompt) + ((direct and self.before_answer) or self.before_reply)
             start = self.defused(Prompt("", (), prompt.reply_start)).reply_start
@@ -160,7 +171,7 @@ def learn_format(render: Callable[[Messages, dict[str, Any]], str | None], varia
 
 
 def _before_answer(usual: str, unthinking: str, earlier: str) -> str:
-    """From what starts a reply, what starts one with thinking off, and what comes before an earlier answer.
+    """What starts a direct answer, from the usual start, that with thinking off, and that of an earlier answer.
 
     The earlier answer shows what the model would write by itself before its text, such as a channel.
     """

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..prompting import Prompt
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, Model, ModelError, Request, Retry
+from .cancellation import Deadline
 from .framing import NAMED, PLAIN
 from .options import ModelOptions
-from .reasoning import UnseenOpening
+from .reasoning import split_at_closing
 from .reply import ReplyReader
-from .until import Until
 
 
 class FunctionModel(Model):
@@ -25,6 +25,7 @@ class FunctionModel(Model):
             raise ValueError("a model function is given the prompt alone, so it can't obey a grammar")
         self.name = getattr(function, "__name__", type(function).__name__)
         self._function = function
+        self._thinks = options.thinks
         self._format = NAMED.get(options.chat_format, PLAIN)
         self._abilities = Abilities(options.context_size or DEFAULT_CONTEXT, samples=False)
 
@@ -46,23 +47,23 @@ class FunctionModel(Model):
         text = self.framed(request.prompt)
         stop = [*request.stop, *self._format.stop]
         reader = ReplyReader(stop, request.max_tokens)
-        with closing(self._call(text, Until.of(request))) as chunks:
-            last = yield from reader.read(chunks)
+        with closing(self._call(text, Deadline.of(request))) as chunks:
+            last = yield from reader.read(split_at_closing(chunks) if self._thinks else chunks)
         assert last is not None
         yield last
 
-    def _call(self, text: str, until: Until) -> Generator[Chunk, None, None]:
-        until.check()
+    def _call(self, text: str, deadline: Deadline) -> Generator[Chunk, None, None]:
+        deadline.check()
         try:
             reply = self._function(text)
             if isinstance(reply, str):
-                until.check()
-                yield from UnseenOpening().read([Chunk(reply, finish="stop")])
+                deadline.check()
+                yield Chunk(reply, finish="stop")
                 return
             if not isinstance(reply, Iterable) or isinstance(reply, dict | bytes):
                 raise ModelError(f"the model function {self.name} must return text, not {type(reply).__name__}")
             for piece in reply:
-                until.check()
+                deadline.check()
                 if not isinstance(piece, str):
                     raise ModelError(f"the model function {self.name} must yield text, not {type(piece).__name__}")
                 yield Chunk(piece)

@@ -12,13 +12,13 @@ from typing import Any
 from .base import Chunk, Model, ModelError, Request, Retry
 from .endpoint import find_endpoint
 from .gguf_files import damage_advice, find_gguf, split_source
-from .llamacpp import LlamaCppModel
+from .llamacpp import USUAL_CONTEXT, LlamaCppModel
 from .options import ModelOptions
+from .prefix_cache import PrefixCache
 from .remote import Server
 from .storage import revision
 from .trained import read_trained
 
-_USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _SLOTS = 4  # they share one context's worth of cache
 _IDLE_CACHE_MIB = 1024  # for the prompts of conversations that have no slot just now
 _BATCH = 128  # tokens read at once on a CPU, which bounds the wait after a cancellation
@@ -51,24 +51,26 @@ class GgufModel(LlamaCppModel):
         return {**super().identity(), "weights": self._weights}
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
-        self._start()
+        chat_format = self.chat_format()  # starts the server
+        self._prefixes.prepare(self._client, chat_format, request)
         yield from super().stream(request)
 
-    def _meeting(self, deadline: float | None) -> Generator[Retry, None, Server]:
+    def _meeting(self, end: float | None) -> Generator[Retry, None, Server]:
         self._start()
-        return super()._meeting(deadline)
+        return super()._meeting(end)
 
     def _start(self) -> None:
         with self._starting:
             if self._running is None:
                 path = find_gguf(self._source)
-                running = _serve(path, self._key, self._options.context_size or _USUAL_CONTEXT)
+                self._prefixes = PrefixCache(path, _library().__version__)
+                running = _serve(path, self._key, self._options.context_size or USUAL_CONTEXT, self._prefixes.folder)
                 self._client = self._client.at(find_endpoint(running.listening_address, self._key))
                 self._running, self._weights = running, revision(path)
 
 
 def _library() -> Any:
-    """By default OpenMP's threads spin long while they wait for each other, and crawl once a core is busy."""
+    """Import xllamacpp with short OpenMP waits. By default its threads spin long, and crawl once a core is busy."""
     given = _SPINS in os.environ
     os.environ.setdefault(_SPINS, "1000")
     try:
@@ -79,8 +81,8 @@ def _library() -> Any:
     return xllamacpp
 
 
-def _serve(path: Path, key: str, context_size: int) -> Any:
-    """The server runs until it is garbage collected."""
+def _serve(path: Path, key: str, context_size: int, saved_slots: Path) -> Any:
+    """Start the server, which runs until it is garbage collected."""
     xllamacpp = _library()
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
@@ -88,6 +90,7 @@ def _serve(path: Path, key: str, context_size: int) -> Any:
     params.n_ctx, params.n_parallel, params.kv_unified = context_size, _SLOTS, True
     params.cache_ram_mib = _IDLE_CACHE_MIB
     params.ui = params.endpoint_slots = params.warmup = False
+    params.slot_save_path = f"{saved_slots}{os.sep}"
     processor = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_CPU
     if all(device["type"] == processor for device in xllamacpp.get_device_info()):
         params.fit_params = False  # a trial load, to share out the layers among GPUs

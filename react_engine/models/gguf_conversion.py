@@ -33,7 +33,7 @@ _EMBEDDINGS, _OUTPUT = "model.embed_tokens.weight", "lm_head.weight"
 
 
 def read_config(folder: Path) -> Config:
-    """With the defaults filled in. Raises ModelError for a model that the conversion would get wrong."""
+    """The model's config, with defaults. Raises ModelError for a model that the conversion would get wrong."""
     config = json.loads((folder / "config.json").read_bytes())
     rope = {
         "rope_theta": config.get("rope_theta", 10000.0),
@@ -176,7 +176,7 @@ def _as_in_llama(tensors: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]
 
 
 def _slowing_factors(rope: Config, head_size: int) -> Any:
-    """Llama 3 reaches a longer context by slowing its slow rotations, and blends into the fast ones."""
+    """The factor of each rotation in Llama 3, which slows the slow ones to reach a longer context."""
     frequencies = rope["rope_theta"] ** (-np.arange(0, head_size, 2) / head_size)
     turns = rope["original_max_position_embeddings"] * frequencies / (2 * np.pi)
     speeds = np.interp(turns, [rope["low_freq_factor"], rope["high_freq_factor"]], [1 / rope["factor"], 1])

@@ -6,7 +6,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..tools.atomic import replacing
 from .base import ModelError
 from .storage import cache_folder, digest, explaining, revision
 from .trained import base_of
@@ -48,22 +47,6 @@ def damage_advice(path: Path) -> str:
     return "If its download was cut short, delete it and download it again"
 
 
-def export_gguf(folder: str | Path, out: str | Path) -> Path:
-    """Write a trained folder's merged model to the file `out`, and return the path of Ollama's Modelfile beside it."""
-    name, quantisation = split_source(str(folder))
-    source, out = Path(name).expanduser(), Path(out).expanduser()
-    modelfile = out.with_name(f"{out.stem}.Modelfile")
-    if not source.is_dir():
-        raise ValueError(f"there is no folder at {folder}")
-    if out.suffix != ".gguf" or not out.name.isprintable() or '"' in out.name:
-        raise ValueError(f"name the file to write, as in model.gguf, not {str(out)!r}")
-    with explaining(f"gguf:{folder}", "gguf"):
-        _convert(source.resolve(), out, quantisation or QUANTISATIONS[0])
-    with replacing(modelfile) as file:
-        file.write_text(f'FROM "./{out.name}"\nPARAMETER temperature 0\nPARAMETER num_ctx 8192\n', encoding="utf-8")
-    return modelfile
-
-
 def _conversion_path(source: Path | str, quantisation: str) -> Path:
     name = source.replace("/", "--") if isinstance(source, str) else f"{digest(str(source))}@{revision(source)}"
     return cache_folder("gguf") / f"{name}.v{_VERSION}.{quantisation or QUANTISATIONS[0]}.gguf"
@@ -81,9 +64,7 @@ def _converted(source: Path | str, quantisation: str) -> Path:
             if sys.stderr and sys.stderr.isatty():
                 print(f"Converting {source} to {target}, which is done once.", file=sys.stderr)
             _remove_outdated(target.parent)
-            _convert(
-                source, target, quantisation or QUANTISATIONS[0], origin=source if isinstance(source, Path) else None
-            )
+            write_gguf(source, target, quantisation, origin=source if isinstance(source, Path) else None)
     return target
 
 
@@ -103,10 +84,11 @@ def _remove_outdated(cache: Path) -> None:
                 path.unlink()
 
 
-def _convert(source: Path | str, target: Path, quantisation: str, origin: Path | None = None) -> None:
+def write_gguf(source: Path | str, target: Path, quantisation: str, origin: Path | None = None) -> None:
+    """Convert a repository, a model's folder or an adapter's folder."""
     from .gguf_conversion import convert
 
-    if quantisation not in QUANTISATIONS:
+    if (quantisation := quantisation or QUANTISATIONS[0]) not in QUANTISATIONS:
         raise ModelError(f"the converter writes {', '.join(QUANTISATIONS)}: for {quantisation}, name a GGUF repository")
     adapter = None
     if isinstance(source, Path) and (base := base_of(source)):

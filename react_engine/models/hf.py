@@ -61,7 +61,7 @@ class HuggingFaceModel(Model):
         text, grammar, awaited = chat_format.compose(
             request.prompt, request.grammar if self.abilities().grammar else None
         )
-        reader = ReplyReader([*request.stop, *chat_format.stop], request.max_tokens, awaited)
+        reader = ReplyReader([*request.stop, *chat_format.stop_words(request.prompt)], request.max_tokens, awaited)
 
         def cap() -> int:
             return request.max_tokens + (self._options.reasoning_tokens if reader.reasoned else 0)

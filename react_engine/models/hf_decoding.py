@@ -1,18 +1,22 @@
-"""Choosing tokens: sampling, within the grammar, and spelling them out."""
+"""Generating with a transformers network: within the grammar, and without reading any prefix twice."""
 
+import copy
+import inspect
+import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
 import llguidance
 import torch
+from transformers.cache_utils import DynamicCache, DynamicLayer, DynamicSlidingWindowLayer
 
 from .base import Chunk, ContextOverflow, ModelError, Request, Sampling, Token
-from .hf_cache import CachedNetwork
+from .cancellation import Deadline
 from .hf_checkpoint import Checkpoint
-from .until import Until
 
 _BLOCK = 256  # tokens read at once, which bounds the memory and the wait for a deadline
+_KEPT = 3  # conversations; each costs the memory of its key-value cache
 
 
 class Decoder:
@@ -23,7 +27,7 @@ class Decoder:
     def generate(
         self, text: str, request: Request, grammar: str | None, cap: Callable[[], int]
     ) -> Generator[Chunk, None, None]:
-        """`cap` is asked after each token, since it grows when the model turns out to reason."""
+        """The reply to `text`. `cap` is asked after each token, since it grows when the model turns out to reason."""
         prompt = self.checkpoint.framing.encode(text) or self.checkpoint.end_tokens[:1]
         size = self.checkpoint.framing.context_size
         overflow = f"a prompt of {len(prompt)} tokens leaves the reply no room in a context of {size}"
@@ -66,7 +70,7 @@ class Decoder:
     def _tokens(self, prompt: list[int], request: Request, matcher: Any) -> Generator[tuple[int, Any], None, None]:
         """Each token with the logits before it. Those that the grammar forces are read at once, in one pass."""
         tokens = prompt.copy()
-        choose, until = _sampler(request.sampling), Until.of(request)
+        choose, deadline = _sampler(request.sampling), Deadline.of(request)
         reading = self._network.begin(tokens)
         try:
             while True:
@@ -79,7 +83,7 @@ class Decoder:
                 rows: list[Any] = []
                 wanted = len(forced) - len(unscored) + 1
                 while len(reading.tokens) < len(tokens):
-                    until.check()
+                    deadline.check()
                     rows = (rows + self._network.read(reading, tokens[len(reading.tokens) :][:_BLOCK], wanted))[
                         -wanted:
                     ]
@@ -152,3 +156,60 @@ def _checked(matcher: Any) -> Any:
     if matcher.is_error():
         raise ModelError(f"llguidance can't follow the grammar: {matcher.get_error().splitlines()[0]}")
     return matcher
+
+
+class Reading:
+    """The tokens that the network has read, and its key-value cache for them."""
+
+    def __init__(self, tokens: list[int], cache: Any) -> None:
+        self.tokens, self.cache = tokens, cache
+
+    def fork(self, length: int) -> "Reading":
+        """A copy of the first `length` tokens. It shares the tensors, which the cache never changes in place."""
+        cache = copy.copy(self.cache)
+        cache.layers = [copy.copy(layer) for layer in cache.layers]
+        if length < len(self.tokens):
+            cache.crop(length - len(self.tokens))
+        return Reading(self.tokens[:length], cache)
+
+
+class CachedNetwork:
+    """A network and its recent readings. Threads take turns by the pass, so an abandoned reply holds nothing."""
+
+    def __init__(self, network: Any) -> None:
+        self._network = network
+        self._kept: list[Reading] = []
+        self._turn = threading.Lock()
+        self._parameters = inspect.signature(network.forward).parameters
+        layers = {type(layer) for layer in DynamicCache(config=network.config).layers}
+        self._can_rewind = layers <= {DynamicLayer, DynamicSlidingWindowLayer}  # a recurrent state can't
+
+    def begin(self, tokens: list[int]) -> Reading:
+        """The longest kept reading that `tokens` start with. The last token is left, for the sake of its logits."""
+        best = max(self._kept, key=lambda kept: _shared(kept.tokens, tokens), default=None)
+        if best and (length := _shared(best.tokens, tokens[:-1])):
+            return best.fork(length)
+        # Without the config, a sliding window keeps all its keys too, and so can be rewound.
+        return Reading([], DynamicCache() if self._can_rewind else DynamicCache(config=self._network.config))
+
+    def keep(self, reading: Reading) -> None:
+        """Keep a reading in place of those that it mostly repeats. A race can lose one, which costs only time."""
+        if self._can_rewind and reading.tokens:
+            others = [kept for kept in self._kept if _shared(kept.tokens, reading.tokens) < 0.9 * len(kept.tokens)]
+            self._kept = [reading, *others][:_KEPT]
+
+    def read(self, reading: Reading, tokens: list[int], rows: int) -> list[Any]:
+        """The logits after each of the last `rows` of `tokens`."""
+        options = {"cache" if "cache" in self._parameters else "past_key_values": reading.cache, "use_cache": True}
+        if "logits_to_keep" in self._parameters:
+            options["logits_to_keep"] = rows
+        before, reading.tokens = reading.tokens, []  # a pass that is interrupted leaves a cache not worth keeping
+        with self._turn, torch.no_grad():
+            logits = self._network(torch.tensor([tokens], device=self._network.device), **options).logits
+        reading.tokens = before + tokens
+        return list(logits[0, -rows:].float().cpu())
+
+
+def _shared(first: list[int], second: list[int]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))

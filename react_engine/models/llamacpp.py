@@ -6,18 +6,19 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 from .base import Chunk, ModelError, Request
+from .cancellation import Deadline
 from .chat_template import ChatTemplate, Messages
 from .endpoint import KEY_VARIABLE, find_endpoint
-from .faults import Unreachable
+from .errors import Unreachable
 from .framing import PLAIN, learn_format
+from .logprobs import read_tokens
 from .options import ModelOptions
-from .probabilities import read_tokens
 from .remote import RemoteModel, Server
 from .transport import Client, Json
-from .until import Until
 
 # Its samplers that `Sampling` doesn't have, turned off, so that a temperature means the same on each back end.
 NEUTRAL_SAMPLERS = {"top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0, "presence_penalty": 0, "frequency_penalty": 0}
+USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 DEFAULT_ADDRESSES = ("http://127.0.0.1:9931", "http://127.0.0.1:8080")  # today's, and that of older builds
 _MADE_UP = "{%- for message in messages -%}\n  {{- '<|im_start|>' + message.role"  # the server's own template
 _HOW_TO_START = "start it with `llama-server -m MODEL.gguf`"
@@ -42,20 +43,22 @@ class LlamaCppModel(RemoteModel):
             ]
         return model
 
-    def _find(self, until: Until) -> Client:
-        """Asked without the key, since another program may be listening on either port."""
+    def _find(self, deadline: Deadline) -> Client:
+        """Find the server on its usual ports, asking without the key, since another program may listen there."""
         for endpoint in self._candidates:
             with suppress(Unreachable):
-                if self._client.at(endpoint.without_key()).ask("/health", until).get("status") == "ok":
+                if self._client.at(endpoint.without_key()).ask("/health", deadline).get("status") == "ok":
                     return self._client.at(endpoint)
         places = " or ".join(endpoint.origin for endpoint in self._candidates)
         raise ModelError(f"no llama.cpp server answers at {places}: {_HOW_TO_START}, or give its base URL")
 
-    def _inspect(self, until: Until) -> Server:
+    def _inspect(self, deadline: Deadline) -> Server:
         if self._candidates:
-            self._client = self._find(until)
-        listed = list_models(self._client, f"{self._root}/v1", until)
-        return inspect_llamacpp(self._client, self._root, self._model, listed, self._options, until, self._frames_here)
+            self._client = self._find(deadline)
+        listed = list_models(self._client, f"{self._root}/v1", deadline)
+        return inspect_llamacpp(
+            self._client, self._root, self._model, listed, self._options, deadline, self._frames_here
+        )
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
         return f"{self._root}/completion", {
@@ -80,23 +83,24 @@ class LlamaCppModel(RemoteModel):
                 tokens=read_tokens(event.get("completion_probabilities")),
             )
 
-    def _model_names(self, until: Until) -> list[str]:
-        return list(list_models(self._client, f"{self._root}/v1", until))
+    def _model_names(self, deadline: Deadline) -> list[str]:
+        return list(list_models(self._client, f"{self._root}/v1", deadline))
 
 
 def llamacpp_fields(server: Server, request: Request) -> Json:
-    """Its own fields, which it takes on every route."""
+    """llama.cpp's own fields, which it takes on every route."""
     return {
         **NEUTRAL_SAMPLERS,
+        "top_k": int(request.sampling.temperature == 0),  # the same choice, without weighing the whole vocabulary
         "grammar": request.grammar,
         "n_probs": None if request.alternatives is None else max(1, request.alternatives),
         "preserved_tokens": None if server.chat else server.format.reply_tokens,
     }
 
 
-def list_models(client: Client, base: str, until: Until) -> dict[str, Json]:
+def list_models(client: Client, base: str, deadline: Deadline) -> dict[str, Json]:
     """The entries of an OpenAI-style list of models, by name."""
-    return {entry["id"]: entry for entry in client.ask(f"{base}/models", until).get("data") or []}
+    return {entry["id"]: entry for entry in client.ask(f"{base}/models", deadline).get("data") or []}
 
 
 def inspect_llamacpp(
@@ -105,15 +109,15 @@ def inspect_llamacpp(
     model: str,
     listed: dict[str, Json],
     options: ModelOptions,
-    until: Until,
+    deadline: Deadline,
     frames_here: bool = False,
 ) -> Server:
     """Ask llama.cpp about its model. With `frames_here`, its chat template is rendered by us, where we can."""
 
     def post(route: str, **body: object) -> Json:
-        return client.ask(root + route, until, {"model": model, **body} if model else body)
+        return client.ask(root + route, deadline, {"model": model, **body} if model else body)
 
-    props = client.ask(f"{root}/props" + (f"?{urlencode({'model': model})}" if model else ""), until)
+    props = client.ask(f"{root}/props" + (f"?{urlencode({'model': model})}" if model else ""), deadline)
 
     def render(messages: Messages, variables: Json) -> str | None:
         return post("/apply-template", messages=messages, chat_template_kwargs=variables).get("prompt")

@@ -2,23 +2,23 @@
 
 import os
 import re
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from .base import Chunk, ContextOverflow, Request
-from .control_tokens import find_tokens
+from .cancellation import Deadline
+from .chat_template import ChatTemplate, find_tokens
 from .endpoint import find_endpoint
-from .framing import NAMED, PLAIN, ChatFormat
-from .llamacpp import NEUTRAL_SAMPLERS
+from .framing import NAMED, PLAIN, ChatFormat, learn_format
+from .llamacpp import NEUTRAL_SAMPLERS, USUAL_CONTEXT
+from .logprobs import MOST_ALTERNATIVES, read_tokens
+from .openai import ToolCalls
 from .options import ModelOptions
-from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .reasoning import CLOSING
 from .remote import RemoteModel, Server
-from .tool_calls import ToolCalls
 from .transport import Client, Json
-from .until import Until
 
-_USUAL_CONTEXT = 8192  # a model's whole context can take more memory than its weights
 _MOST_REPEATS = 30  # after so many equal tokens, Ollama ends a reply without a word
 
 
@@ -31,25 +31,49 @@ class OllamaModel(RemoteModel):
         self._model = model
         self._api = f"{endpoint.path.removesuffix('/v1').removesuffix('/api')}/api"
 
-    def _inspect(self, until: Until) -> Server:
-        shown = self._client.ask(f"{self._api}/show", until, {"model": self._model})
-        digests = {name.lower(): digest for name, digest in self._digests(until).items()}
+    def _inspect(self, deadline: Deadline) -> Server:
+        shown = self._client.ask(f"{self._api}/show", deadline, {"model": self._model})
+        digests = {name.lower(): digest for name, digest in self._digests(deadline).items()}
         facts = shown.get("model_info") or {}
         trained = facts.get(f"{facts.get('general.architecture')}.context_length")
         in_modelfile = re.search(r"^num_ctx\s+(\d+)", shown.get("parameters") or "", re.MULTILINE)
-        wanted = self._options.context_size or (int(in_modelfile[1]) if in_modelfile else _USUAL_CONTEXT)
+        wanted = self._options.context_size or (int(in_modelfile[1]) if in_modelfile else USUAL_CONTEXT)
         reasons = "thinking" in (shown.get("capabilities") or ())
-        built_in = re.search(r"^RENDERER ", shown.get("modelfile") or "", re.MULTILINE)
-        known = None if reasons or built_in else _recognise(shown.get("template") or "")
+        template = shown.get("template") or ""
+        # A model on another host shows no template, and a built-in renderer takes the template's place.
+        hidden = shown.get("remote_host") or re.search(r"^RENDERER ", shown.get("modelfile") or "", re.MULTILINE)
+        known = None if hidden else self._from_jinja(template, deadline) or (None if reasons else _recognise(template))
+        opened = "" if reasons else next((opening for opening in CLOSING if opening in template), "")
         return Server(
             kind="ollama",
             weights=digests.get(self._model.lower()) or digests.get(f"{self._model.lower()}:latest"),
             context_size=min(wanted, trained or wanted),
-            format=known or PLAIN.knowing(find_tokens(shown.get("template") or "")),
+            format=known or replace(PLAIN, before_reply=opened).knowing(find_tokens(template)),
             chat=known is None,
-            hides_template=not reasons and any(opening in (shown.get("template") or "") for opening in CLOSING),
-            reasons=reasons and self._options.thinks is not False,
+            reasons=reasons and not known and self._options.thinks is not False,
         )
+
+    def _from_jinja(self, template: str, deadline: Deadline) -> ChatFormat | None:
+        """The format of a Jinja template that Ollama shows, or that `export_gguf` put into a Go template's comment."""
+        if carried := re.search(r"{{/\* jinja ([\w+/=]+) \*/}}", template):
+            template = b64decode(carried[1]).decode()
+        elif "{%" not in template:
+            return None
+        shown = self._client.ask(f"{self._api}/show", deadline, {"model": self._model, "verbose": True})
+        facts = {name.removeprefix("tokenizer.ggml."): fact for name, fact in (shown.get("model_info") or {}).items()}
+        tokens = facts.get("tokens") or []
+        ends = {
+            name: tokens[facts[f"{name}_id"]] for name in ("bos_token", "eos_token") if tokens and f"{name}_id" in facts
+        }
+        jinja = ChatTemplate(template, ends | self._options.template_variables)
+        learnt = learn_format(jinja.render, self._options.template_variables).with_tools(jinja)
+        if facts.get("add_bos_token", True):
+            learnt = learnt.without_start(ends.get("bos_token", ""))
+        # Ollama may leave control tokens out of a raw reply, and a call would then lose its marks.
+        controls = {token for token, kind in zip(tokens, facts.get("token_type") or (), strict=False) if kind == 3}
+        if learnt.tools and controls & set(learnt.tools.call_tokens):
+            learnt = replace(learnt, tools=None)
+        return None if learnt.plain or learnt.has_channels else learnt.knowing(ends.values())
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
         options = {
@@ -60,9 +84,11 @@ class OllamaModel(RemoteModel):
             "stop": list(request.stop),
         }
         body = {"model": self._model, **prompt, "options": options, "truncate": False, "shift": False, "stream": True}
-        # Ollama refuses to turn thinking on for a model that has none.
+        # Ollama refuses to turn thinking on for a model that has none, and gpt-oss knows only levels.
         think = self._options.reasoning_effort or self._options.think
-        body |= {"format": request.schema, "think": think if server.reasons or think is False else None}
+        if think is False and server.chat and "<|channel|>" in server.format.vocabulary_tokens:
+            think = "low"
+        body |= {"format": request.schema, "think": think if server.reasons or not self._options.thinks else None}
         if request.alternatives is not None:
             body |= {"logprobs": True, "top_logprobs": min(request.alternatives, MOST_ALTERNATIVES)}
         return (f"{self._api}/chat", body) if server.chat else (f"{self._api}/generate", {**body, "raw": True})
@@ -88,17 +114,17 @@ class OllamaModel(RemoteModel):
             yield Chunk(finish="length")
 
     def _check_not_cut(self, read: int | None) -> None:
-        """Versions from before `truncate` cut a long prompt to the context's size."""
+        """Raise ContextOverflow if the prompt was cut, as versions from before `truncate` do."""
         size = self._server.context_size if self._server else None
         if read and size and read >= size:
             raise ContextOverflow(f"Ollama cut the prompt to its context of {size} tokens", None, size)
 
-    def _digests(self, until: Until) -> dict[str, str | None]:
-        models = self._client.ask(f"{self._api}/tags", until).get("models") or []
+    def _digests(self, deadline: Deadline) -> dict[str, str | None]:
+        models = self._client.ask(f"{self._api}/tags", deadline).get("models") or []
         return {model["name"]: model.get("digest") for model in models}
 
-    def _model_names(self, until: Until) -> list[str]:
-        return list(self._digests(until))
+    def _model_names(self, deadline: Deadline) -> list[str]:
+        return list(self._digests(deadline))
 
     def _how_to_get(self) -> str:
         return f". Get it with `ollama pull {self._model}`"

@@ -1,21 +1,21 @@
 """Any server with OpenAI's completions or chat route. llama.cpp and vLLM are known by name, and can do more."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from .base import Chunk, ModelError, Request
+from .cancellation import Deadline
 from .chat_template import Messages
 from .endpoint import DEEPSEEK, OPENAI, find_endpoint
-from .faults import Passing
+from .errors import TransientError
 from .framing import learn_format
 from .llamacpp import inspect_llamacpp, list_models, llamacpp_fields
+from .logprobs import MOST_ALTERNATIVES, read_tokens
 from .options import ModelOptions
-from .probabilities import MOST_ALTERNATIVES, read_tokens
 from .remote import RemoteModel, Server
-from .tool_calls import ToolCalls
 from .transport import Client, Json
-from .until import Until
 
 _MOST_STOP_WORDS = 4
 
@@ -38,30 +38,29 @@ class OpenAIModel(RemoteModel):
         self._chat = chat
         self._base = endpoint.path.removesuffix("/completions").removesuffix("/chat") or "/v1"
 
-    def _inspect(self, until: Until) -> Server:
-        listed = list_models(self._client, self._base, until)
+    def _inspect(self, deadline: Deadline) -> Server:
+        listed = list_models(self._client, self._base, deadline)
         owners = {entry.get("owned_by") for entry in listed.values()}
         entry, root = listed.get(self._model, {}), self._base.removesuffix("/v1")
         if "llamacpp" in owners:
-            server = inspect_llamacpp(self._client, root, self._model, listed, self._options, until)
+            server = inspect_llamacpp(self._client, root, self._model, listed, self._options, deadline)
         elif "vllm" in owners:
-            chat_format = learn_format(partial(self._render_on_vllm, root, until), self._options.template_variables)
+            chat_format = learn_format(partial(self._render_on_vllm, root, deadline), self._options.template_variables)
             server = Server("vllm", entry.get("root"), entry.get("max_model_len"), chat_format, grammar=True)
         else:
             server = Server(context_size=entry.get("max_model_len") or entry.get("context_length"))
-        hides_template = server.format.plain and not server.kind and self.endpoint.origin not in (OPENAI, DEEPSEEK)
-        return replace(server, chat=self._chat, hides_template=hides_template)
+        return replace(server, chat=self._chat)
 
-    def _render_on_vllm(self, root: str, until: Until, messages: Messages, variables: Json) -> str | None:
+    def _render_on_vllm(self, root: str, deadline: Deadline, messages: Messages, variables: Json) -> str | None:
         body = {
             "model": self._model,
             "messages": messages,
             "add_generation_prompt": True,
             "chat_template_kwargs": variables,
         }
-        if not (tokens := self._client.ask(f"{root}/tokenize", until, body).get("tokens")):
+        if not (tokens := self._client.ask(f"{root}/tokenize", deadline, body).get("tokens")):
             return None
-        return self._client.ask(f"{root}/detokenize", until, {"model": self._model, "tokens": tokens}).get("prompt")
+        return self._client.ask(f"{root}/detokenize", deadline, {"model": self._model, "tokens": tokens}).get("prompt")
 
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
         body: Json = {
@@ -90,19 +89,21 @@ class OpenAIModel(RemoteModel):
         return f"{self._base}/completions", body
 
     def _thinking(self, server: Server) -> Json:
-        """A server that we don't know gets both usual fields, and may refuse either."""
+        """The fields that switch thinking. A server that we don't know gets both usual ones, and may refuse either."""
         if (thinks := self._options.thinks) is None:
             return {}
-        effort = self._options.reasoning_effort
+        effort, variables = self._options.reasoning_effort, self._options.template_variables
+        if server.format.has_channels and not thinks:  # such a model can only reason less
+            variables |= {"reasoning_effort": "low"}
         if self.endpoint.origin == DEEPSEEK:
             return {"thinking": {"type": "enabled" if thinks else "disabled"}, "reasoning_effort": effort}
         return {
             "reasoning_effort": None if server.kind else effort or ("medium" if thinks else "none"),
-            "chat_template_kwargs": None if self.endpoint.origin == OPENAI else self._options.template_variables,
+            "chat_template_kwargs": None if self.endpoint.origin == OPENAI else variables,
         }
 
     def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
-        """The finish waits for the end of the stream, since the usage comes after it."""
+        """The reply's chunks. The finish waits for the end of the stream, since the usage comes after it."""
         reason = None
         counts, calls = Chunk(), ToolCalls()
         for event in events:
@@ -112,7 +113,7 @@ class OpenAIModel(RemoteModel):
             if reason == "content_filter":
                 raise ModelError(f"the content filter of {self.endpoint.origin} withheld the reply")
             if reason in ("error", "abort", "insufficient_system_resource"):
-                raise Passing(f"{self.endpoint.origin} broke off the reply ({reason})")
+                raise TransientError(f"{self.endpoint.origin} broke off the reply ({reason})")
             counts = _counts(event) or counts
             calls.add(message)
             text, reasoning = _text_and_reasoning(choice.get("text") or message.get("content") or "")
@@ -126,12 +127,12 @@ class OpenAIModel(RemoteModel):
             cut = reason == "length"
             yield replace(counts, text=calls.text(cut=cut), finish="length" if cut else "stop")
 
-    def _model_names(self, until: Until) -> list[str]:
-        return list(list_models(self._client, self._base, until))
+    def _model_names(self, deadline: Deadline) -> list[str]:
+        return list(list_models(self._client, self._base, deadline))
 
 
 def _text_and_reasoning(content: str | list[str | Json]) -> tuple[str, str]:
-    """Content is text, or a list of parts. A part that is reasoning holds content of its own."""
+    """Split content, which is text or a list of parts. A part that is reasoning holds content of its own."""
     text = reasoning = ""
     for part in [content] if isinstance(content, str) else content:
         if isinstance(part, str):
@@ -150,3 +151,32 @@ def _counts(event: Json) -> Chunk | None:
         read = timings.get("prompt_n", 0) + timings.get("cache_n", 0)
         return Chunk(prompt_tokens=read, completion_tokens=timings.get("predicted_n"))
     return None
+
+
+class ToolCalls:
+    """Gathers the calls that a chat server has parsed out of a reply, to put them back as text for our parser."""
+
+    def __init__(self) -> None:
+        self._calls: list[Json] = []
+
+    def add(self, message: Json) -> None:
+        """Take a message's pieces. One with a name begins a call, unless its index and id are of one under way."""
+        for piece in message.get("tool_calls") or ():
+            function, index = piece.get("function") or {}, piece.get("index")
+            call = next((call for call in reversed(self._calls) if index in (None, call["index"])), None)
+            repeats = call and index is not None and piece.get("id") in (None, call["id"])
+            if call is None or (function.get("name") and not repeats):
+                self._calls.append(call := {"index": index, "id": piece.get("id"), "name": "", "arguments": ""})
+            arguments = function.get("arguments") or ""
+            call["name"] = function.get("name") or call["name"]
+            call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+    def text(self, *, cut: bool) -> str:
+        """The calls as text. The last one of a reply that was `cut` stays open, so that it can't pass for whole."""
+        end = "}\n</tool_call>"
+        text = "".join(
+            f'\n<tool_call>\n{{"name": {json.dumps(call["name"], ensure_ascii=False)}, '
+            f'"arguments": {call["arguments"] or ("" if cut else "{}")}{end}'
+            for call in self._calls
+        )
+        return text.removesuffix(end) if cut else text

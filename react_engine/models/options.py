@@ -44,7 +44,7 @@ class ModelOptions:
 
     @property
     def thinks(self) -> bool | None:
-        """None leaves it to the model."""
+        """Whether to reason. None leaves it to the model's template or server."""
         return True if self.reasoning_effort else self.think
 
     @property

@@ -13,17 +13,16 @@ from typing import Any
 
 from ..prompting import Prompt, estimate_tokens
 from .base import DEFAULT_CONTEXT, Abilities, Chunk, ContextOverflow, Model, ModelError, Request, Retry
+from .cancellation import Deadline
 from .chat_template import Messages
 from .endpoint import KEY_VARIABLE, Endpoint
-from .faults import NotFound, OutOfRoom, Passing, Refused, StaysDown
+from .errors import NotFound, OutOfRoom, Refused, RetriesExhausted, TransientError, quietly, retrying
 from .framing import NAMED, PLAIN, ChatFormat, without_system
+from .logprobs import trimmed
 from .options import ModelOptions
-from .probabilities import trimmed
-from .reasoning import UnseenOpening
+from .reasoning import split_at_closing
 from .reply import ReplyReader
-from .retrying import quietly, retrying
 from .transport import Client, Json
-from .until import Until
 
 _GRAMMAR_FIELDS = {"grammar", "structured_outputs"}
 _PROBABILITY_FIELDS = {"n_probs", "logprobs", "top_logprobs"}
@@ -49,11 +48,10 @@ class Server:
     chat: bool = False  # takes messages, and frames them itself
     grammar: bool = False
     reasons: bool = False
-    hides_template: bool = False  # which may open reasoning that the server doesn't set apart
 
 
 class RemoteModel(Model):
-    """Threads share what is learnt without a lock: at worst, two of them learn the same thing."""
+    """A model on a server. Threads share what is learnt without a lock: at worst, two learn the same thing."""
 
     def __init__(self, name: str, client: Client, options: ModelOptions) -> None:
         self.name = name
@@ -62,10 +60,9 @@ class RemoteModel(Model):
         self._server: Server | None = None
         self._refused: set[str] = set()
         self._reasons = False
-        self._opens_unseen: bool | None = None  # whether the server's template opens reasoning, as replies have shown
 
     @abstractmethod
-    def _inspect(self, until: Until) -> Server: ...
+    def _inspect(self, deadline: Deadline) -> Server: ...
 
     @abstractmethod
     def _request(self, server: Server, request: Request, prompt: Json) -> tuple[str, Json]:
@@ -73,10 +70,10 @@ class RemoteModel(Model):
 
     @abstractmethod
     def _chunks(self, events: Iterable[Json]) -> Iterator[Chunk]:
-        """Only a reply that the server marked as complete ends in a chunk with `finish`."""
+        """The reply's chunks. The last has `finish` only if the server marked the reply as complete."""
 
     @abstractmethod
-    def _model_names(self, until: Until) -> list[str]: ...
+    def _model_names(self, deadline: Deadline) -> list[str]: ...
 
     def _how_to_get(self) -> str:
         return ""
@@ -102,6 +99,9 @@ class RemoteModel(Model):
 
     def abilities(self) -> Abilities:
         return self._abilities(self._server or quietly(self._meeting(None)))
+
+    def chat_format(self) -> ChatFormat:
+        return (self._server or quietly(self._meeting(None))).format
 
     def _abilities(self, server: Server) -> Abilities:
         learnt = self._options.thinks is not False and (server.reasons or self._reasons)
@@ -139,23 +139,23 @@ class RemoteModel(Model):
 
     def stream(self, request: Request) -> Generator[Chunk | Retry, None, None]:
         try:
-            last = yield from retrying(partial(self._adapting, request), self._options, Until.of(request))
-        except (NotFound, StaysDown) as error:
+            last = yield from retrying(partial(self._adapting, request), self._options, Deadline.of(request))
+        except (NotFound, RetriesExhausted) as error:
             self._server = None  # what comes up in its place may differ
             fix = self._how_to_get() if isinstance(error, NotFound) else ""
             raise ModelError(f"{error}{fix}{self._list_models()}") from None
         yield last
 
-    def _meeting(self, deadline: float | None) -> Generator[Retry, None, Server]:
-        def attempt(until: Until) -> Generator[Retry, None, Server]:
+    def _meeting(self, end: float | None) -> Generator[Retry, None, Server]:
+        def attempt(deadline: Deadline) -> Generator[Retry, None, Server]:
             yield from ()
-            return self._meet(until)
+            return self._meet(deadline)
 
-        return retrying(attempt, self._options, Until(math.inf if deadline is None else deadline))
+        return retrying(attempt, self._options, Deadline(math.inf if end is None else end))
 
-    def _meet(self, until: Until) -> Server:
+    def _meet(self, deadline: Deadline) -> Server:
         with self._expecting_protocol():
-            server = self._inspect(until)
+            server = self._inspect(deadline)
         if named := NAMED.get(self._options.chat_format):
             own_tokens = (*server.format.tokens, *server.format.vocabulary_tokens)
             server = replace(server, format=named.knowing(own_tokens), chat=False)
@@ -164,56 +164,43 @@ class RemoteModel(Model):
         self._server = server = replace(server, context_size=min(sizes, default=None), format=chat_format)
         return server
 
-    def _adapting(self, request: Request, until: Until) -> Generator[Chunk | Retry, None, Chunk]:
-        """One reply, asked for again whenever the last try taught us how to ask. Each lesson is learnt once."""
-        server = self._server or self._meet(until)
-        room = False
+    def _adapting(self, request: Request, deadline: Deadline) -> Generator[Chunk | Retry, None, Chunk]:
+        """Send the request. Send it again without a field that the server rejects, or with room for reasoning."""
+        server = self._server or self._meet(deadline)
+        held_back = server.chat and server.format.reasons_first
         while True:
-            room = room or self._reasons or server.reasons or server.format.reasons_first
-            unseen = self._unseen_opening(server, room)
-            route, body, reader = self._compose(server, request, room, cuts_here=room or bool(unseen))
+            room = self._reasons or server.reasons or server.format.reasons_first
+            route, body, reader = self._compose(server, request, room)
             try:
-                with self._expecting_protocol(), closing(self._client.events(route, body, until)) as events:
+                with self._expecting_protocol(), closing(self._client.events(route, body, deadline)) as events:
                     chunks: Iterable[Chunk] = (trimmed(chunk, request.alternatives) for chunk in self._chunks(events))
-                    last = yield from reader.read(unseen.read(chunks) if unseen else chunks)
+                    last = yield from reader.read(split_at_closing(chunks) if held_back else chunks)
             except OutOfRoom:
                 last = Chunk(finish="length")
             except Refused as refusal:
                 yield Retry(self._give_way(refusal, body))
                 continue
             finally:  # The caller often stops reading early.
-                self._learn(reader, unseen)
+                self._reasons |= reader.reasoned
             if last is None:
-                raise Passing(f"the reply from {self.endpoint.origin} ended early")
+                raise TransientError(f"the reply from {self.endpoint.origin} ended early")
             # Hidden reasoning shows only as a cap that was reached with nothing written.
             reasoned = reader.reasoned or (server.chat and last.finish == "length" and not reader.has_text)
             if room or not (reasoned and (last.finish == "length" or not reader.has_text)):
                 return _unless_context_full(last, request, server)
-            room = True
-            self._reasons |= not (unseen and unseen.in_doubt)
+            self._reasons = True
             yield replace(last, finish=None)
             yield Retry("The model may reason first, so it is given room for that.")
 
-    def _unseen_opening(self, server: Server, room: bool) -> UnseenOpening | None:
-        if not server.chat or self._opens_unseen is False:
-            return None
-        expected = self._opens_unseen or server.format.opens_reasoning
-        return UnseenOpening(cut_is_reasoning=expected or not room) if expected or server.hides_template else None
-
-    def _learn(self, reader: ReplyReader, unseen: UnseenOpening | None) -> None:
-        self._reasons |= reader.reasoned and not (unseen and unseen.in_doubt)
-        if unseen and self._opens_unseen is None:
-            self._opens_unseen = unseen.found
-
-    def _compose(self, server: Server, request: Request, room: bool, cuts_here: bool) -> tuple[str, Json, ReplyReader]:
-        """With `cuts_here`, the server gets no stop words, since it would stop at one inside reasoning."""
+    def _compose(self, server: Server, request: Request, room: bool) -> tuple[str, Json, ReplyReader]:
+        """The route, body and reader. With `room` for reasoning the server gets no stop words, lest one fire there."""
         abilities = self._abilities(server)
         grammar, stop, awaited = request.grammar if abilities.grammar else None, request.stop, ""
         if server.chat:
             prompt: Json = {"messages": self._messages(server, request.prompt)}
         else:
             text, grammar, awaited = server.format.compose(request.prompt, grammar)
-            prompt, stop = {"prompt": text}, (*stop, *server.format.stop)
+            prompt, stop = {"prompt": text}, (*stop, *server.format.stop_words(request.prompt))
         extra = self._options.reasoning_tokens if room else 0
         if room and server.context_size:
             size = estimate_tokens(prompt.get("prompt") or request.prompt.text())
@@ -221,7 +208,7 @@ class RemoteModel(Model):
         sent = replace(
             request,
             grammar=grammar,
-            stop=() if cuts_here else stop,
+            stop=() if room else stop,
             max_tokens=request.max_tokens + extra,
             alternatives=request.alternatives if abilities.probabilities else None,
         )
@@ -249,7 +236,7 @@ class RemoteModel(Model):
 
     def _list_models(self) -> str:
         with suppress(ModelError), self._expecting_protocol():
-            if names := self._model_names(Until().within(3)):
+            if names := self._model_names(Deadline().within(3)):
                 return f". The server's models are: {self.endpoint.quote(', '.join(names))}"
         return ""
 
@@ -263,7 +250,7 @@ class RemoteModel(Model):
 
 
 def _unless_context_full(last: Chunk, request: Request, server: Server) -> Chunk:
-    """A reply that the context cut short of its cap calls for a shorter prompt, not a shorter reply."""
+    """Return `last`, or raise ContextOverflow if the context cut the reply short of its cap."""
     read, written = last.prompt_tokens or 0, last.completion_tokens or 0
     size = server.context_size
     if size and last.finish == "length" and written < request.max_tokens and read + written >= size - 1:

@@ -1,6 +1,6 @@
 """From what a model wrote to its reply: reasoning set apart, and the text cut at a stop word or the cap."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 
 from .base import Chunk, Token
@@ -59,7 +59,7 @@ class ReplyReader:
             self.reasoned = True
             part, closed, self._held = self._held.partition(self._closing)
             if not closed:
-                part, self._held = (part, "") if final else _split_unfinished(part, [self._closing])
+                part, self._held = (part, "") if final else split_unfinished(part, [self._closing])
                 return reasoning + part
             reasoning, self._closing = reasoning + part, ""
         return reasoning
@@ -74,19 +74,19 @@ class ReplyReader:
         if stops:
             text = self._held[: min(stops)]
         elif final:
-            text, tail = _split_unfinished(self._held, self._stop)
+            text, tail = split_unfinished(self._held, self._stop)
             # Some servers leak "Observ" before they stop, but "CEO" must keep its "O".
             starts_line = tail.startswith("\n") or (self._last + text).endswith("\n")
             if not starts_line or len(tail.strip().encode()) < 3:
                 text += tail
         else:
-            text, self._held = _split_unfinished(self._held, self._stop)
+            text, self._held = split_unfinished(self._held, self._stop)
         self.has_text |= bool(text.strip())
         self._last = text[-1:] or self._last
         return text, bool(stops)
 
     def _passes_cap(self, text: str) -> bool:
-        """For a source that had no cap, or a wider one. Both counts lean low, so a fair reply is never cut."""
+        """Whether the text passes the cap, for a source that had none. Both counts lean low, to cut no fair reply."""
         self._pieces += bool(text)
         self._bytes += len(text.encode(errors="replace"))
         return min(self._pieces, self._bytes // 4) > self._max_tokens
@@ -101,7 +101,7 @@ def _spelling_end(tokens: tuple[Token, ...], text: str) -> tuple[Token, ...]:
     return tokens[at:]
 
 
-def _split_unfinished(text: str, words: list[str]) -> tuple[str, str]:
+def split_unfinished(text: str, words: Sequence[str]) -> tuple[str, str]:
     """Split off the longest end of `text` that is the start of one of `words`."""
     for at in range(max(0, len(text) - max(map(len, words), default=0)), len(text)):
         if any(word.startswith(text[at:]) for word in words):

@@ -9,8 +9,7 @@ from typing import Any
 from ..parser import REASONING_MARKS
 from ..prompting import Prompt, Turn
 from .base import ModelError
-from .chat_template import ChatTemplate, Messages, to_json
-from .control_tokens import defused, find_tokens
+from .chat_template import ChatTemplate, Messages, defused, find_tokens, to_json
 
 _NAME, _KEY, _VALUE = "probe_name", "probe_key", "PROBEVALUE"
 _PARAMETERS = {"type": "object", "properties": {_KEY: {"type": "string", "description": "A key."}}, "required": [_KEY]}
@@ -37,6 +36,7 @@ class ToolFormat:
 
     call_frame: tuple[str, str, str] | None = None
     call_tokens: tuple[str, ...] = ()  # the markup that the model writes around a call
+    result_tokens: tuple[str, ...] = ()  # the markup that only comes between a call and its result
     tokens: tuple[str, ...] = ()  # all of the format's markup
 
     def frame(self, prompt: Prompt, control_tokens: Iterable[str], variables: dict[str, Any]) -> tuple[str, str]:
@@ -106,8 +106,14 @@ def learn_tool_format(template: ChatTemplate) -> ToolFormat | None:
             call = _without_turn_end(call, _written(tried, Turn("assistant", _VALUE)).rpartition(_VALUE)[2])
             found = _JSON_CALL.fullmatch(call)
             frame = (found[1], found[2], found[3]) if found and call.count(_NAME) == 1 else None
+            talk = tried.render(Prompt("", (_QUESTION, Turn("assistant", _VALUE), _QUESTION))) or ""
+            between = find_tokens(whole.rpartition(_VALUE)[2].partition(_RESULT.text)[0])
             return replace(
-                tried, call_frame=frame, call_tokens=tuple(find_tokens(call)), tokens=tuple(find_tokens(whole))
+                tried,
+                call_frame=frame,
+                call_tokens=tuple(find_tokens(call)),
+                result_tokens=tuple(token for token in between if token not in call + talk),
+                tokens=tuple(find_tokens(whole)),
             )
     return None
 
@@ -130,7 +136,7 @@ def _written(tool_format: ToolFormat, turn: Turn) -> str:
 
 
 def _without_turn_end(call: str, after_answer: str) -> str:
-    """A call's turn ends in the token that ends an answer, or else in one of its own."""
+    """The call without the end of its turn, which is the token that ends an answer, or else one of its own."""
     head, value, tail = call.rpartition(_VALUE)
     if ends := find_tokens(after_answer):
         tail = tail.partition(ends[0])[0] if ends[0] in tail else re.sub(r"<[^<>\s]+>\s*$", "", tail)
@@ -143,7 +149,7 @@ def _described(tool: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_no_aside(prompt: Prompt) -> Prompt:
-    """For a template that lets only the model speak after a result: what follows the result joins it."""
+    """Join what follows a result to it, for a template that lets only the model speak after a result."""
     turns: list[Turn] = []
     owed = 0
     for turn in prompt.turns:

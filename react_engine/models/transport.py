@@ -1,28 +1,30 @@
 """The one HTTP layer: JSON out, JSON events in, on reused connections and within a time limit."""
 
 import json
+import threading
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import requests
 import urllib3
 
 from .base import ModelError
+from .cancellation import Deadline
 from .endpoint import Endpoint
-from .faults import Passing, Refused, Unreachable, explain
-from .hanging_up import WatchedAdapter, hanging_up
-from .until import Until
+from .errors import Refused, TransientError, Unreachable, explain
 
 Json = dict[str, Any]
 
 _MAX_BODY = 32 * 2**20
 _CONNECT_TIMEOUT = 5.0
 _QUESTION_TIMEOUT = 15.0  # a question about the server involves no generation
+_sending = threading.local()
 
 
 class Client:
-    """Every failure is a ModelError."""
+    """Talks to one server. Every failure is a ModelError."""
 
     def __init__(self, endpoint: Endpoint, timeout: float, how_to_start: str) -> None:
         self.endpoint = endpoint
@@ -31,23 +33,23 @@ class Client:
         self._reached = False
         self._session = requests.Session()
         self._session.trust_env = not endpoint.is_local  # a proxy can't reach our loopback
-        self._session.mount(endpoint.origin, WatchedAdapter(pool_maxsize=128))
+        self._session.mount(endpoint.origin, _WatchedAdapter(pool_maxsize=128))
 
     def at(self, endpoint: Endpoint) -> "Client":
         return Client(endpoint, self._timeout, self._how_to_start)
 
-    def ask(self, route: str, until: Until, body: Json | None = None) -> Json:
+    def ask(self, route: str, deadline: Deadline, body: Json | None = None) -> Json:
         """The answer on a route that not every server has, or an empty one if this server refuses."""
         try:
-            with self._open(route, body, until.within(_QUESTION_TIMEOUT)) as response:
+            with self._open(route, body, deadline.within(_QUESTION_TIMEOUT)) as response:
                 answer = _decode(b"".join(_blocks(response)))
         except Refused:
             return {}
         return answer if isinstance(answer, dict) else {}
 
-    def events(self, route: str, body: Json, until: Until) -> Generator[Json, None, None]:
+    def events(self, route: str, body: Json, deadline: Deadline) -> Generator[Json, None, None]:
         """The events of a reply, in SSE or JSON Lines. `[DONE]` comes as {"done": True}. Closing hangs up."""
-        with self._open(route, body, until) as response:
+        with self._open(route, body, deadline) as response:
             if "text/html" in response.headers.get("Content-Type", ""):
                 raise ModelError(f"{self.endpoint.origin}{route} is a web page, not a model: check the base URL")
             for event in _events(_lines(_blocks(response))):
@@ -60,11 +62,12 @@ class Client:
                 yield event
 
     @contextmanager
-    def _open(self, route: str, body: Json | None, until: Until) -> Iterator[requests.Response]:
-        silence = max(0.001, min(self._timeout, until.left()))
+    def _open(self, route: str, body: Json | None, deadline: Deadline) -> Iterator[requests.Response]:
+        silence = max(0.001, min(self._timeout, deadline.left()))
+        _sending.sockets = []
         try:
             with (
-                hanging_up(until),
+                deadline.hanging_up(_sending.sockets),
                 self._session.request(
                     "GET" if body is None else "POST",
                     self.endpoint.origin + route,
@@ -98,14 +101,14 @@ class Client:
             return ModelError(f"no secure connection to {origin} ({cause}): check its certificate, or http for https")
         if isinstance(reason, urllib3.exceptions.ConnectTimeoutError):  # also a refused connection or an unknown host
             message = f"nothing answers at {origin}: {self._how_to_start}, or correct the base URL"
-            return Passing(message, retries=3) if self._reached else Unreachable(message)  # it may be restarting
+            return TransientError(message, retries=3) if self._reached else Unreachable(message)  # it may be restarting
         if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
-            return Passing(f"{origin} fell silent")
-        return Passing(f"the connection to {origin} broke")
+            return TransientError(f"{origin} fell silent")
+        return TransientError(f"the connection to {origin} broke")
 
 
 def _keep_connection(response: requests.Response) -> None:
-    """A connection goes back to the pool only when its body has been read to the end."""
+    """Read the body to its end, so that the connection goes back to the pool."""
     if sock := getattr(response.raw.connection, "sock", None):
         with suppress(OSError):
             sock.settimeout(0.25)
@@ -143,7 +146,7 @@ def _events(lines: Iterator[bytes]) -> Iterator[Json]:
             whole = line + b"".join(lines) if line == b"{" else line  # indented, by a server that doesn't stream
             event = _decode(whole.removeprefix(b"data:"))
             if not isinstance(event, dict):
-                raise Passing("the server sent a broken event")
+                raise TransientError("the server sent a broken event")
             yield event
 
 
@@ -153,3 +156,21 @@ def _decode(data: bytes) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return text.strip()
+
+
+class _WatchedAdapter(requests.adapters.HTTPAdapter):
+    """Notes a request's socket before the headers come, which llama.cpp sends only with the first token."""
+
+    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
+        pool: Any = super().get_connection_with_tls_context(*args, **options)
+        pool.ConnectionCls = _watched(type(pool).ConnectionCls)
+        return pool
+
+
+@cache
+def _watched(connection: Any) -> type:
+    def getresponse(self: Any) -> Any:
+        _sending.sockets.append(self.sock)
+        return connection.getresponse(self)
+
+    return type(connection.__name__, (connection,), {"getresponse": getresponse})

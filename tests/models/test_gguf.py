@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+import struct
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +13,12 @@ from pathlib import Path
 import pytest
 import requests
 from replies import ask, request
-from tiny_models import CHATML, SIZES, SPECIAL, TEXT, after, save_llama, save_tokenizer, xllamacpp
+from tiny_models import CHATML, SIZES, SPECIAL, TEXT, after, save_llama, save_tokenizer, tokenizers, xllamacpp
 
-from react_engine.models import ContextOverflow, ModelError, load_model
+from react_engine.models import ContextOverflow, ModelError, Request, load_model
+from react_engine.models.transport import Client
 from react_engine.parser import REASONING_MARKS
+from react_engine.prompting import Prompt, Turn
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -68,18 +71,143 @@ def test_conversion_is_kept_and_is_a_model_itself(model, cache):
     assert (copy.identity(), file.stat().st_mtime_ns) == (model.identity(), written)
 
 
-def test_file_on_the_hub_is_found_in_its_cache_without_the_network(model, cache, tmp_path, monkeypatch):
+@pytest.fixture
+def snapshot(tmp_path, monkeypatch):
+    """The folder of owner/tiny in the Hub's cache, with the network off."""
     pytest.importorskip("huggingface_hub")
-    expected, repository = after(model, "a"), tmp_path / "hub" / "models--owner--tiny"
-    for folder in ("refs", "snapshots/abc"):
+    repository = tmp_path / "hub" / "models--owner--tiny"
+    for folder in ("refs", f"snapshots/{'a' * 40}"):
         (repository / folder).mkdir(parents=True)
-    (repository / "refs/main").write_text("abc")
-    next(cache.iterdir()).rename(repository / "snapshots/abc/q8.gguf")
+    (repository / "refs/main").write_text("a" * 40)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert after(load_model("gguf:owner/tiny/q8.gguf"), "a") == expected
+    return repository / folder
+
+
+@pytest.mark.parametrize(
+    "name", ["owner/tiny/t-Q4_K_M.gguf", "owner/tiny:Q4_K_M", "hf.co/owner/tiny:q4_k_m", "owner/tiny"]
+)
+def test_file_on_the_hub_is_found_in_its_cache_without_the_network(model, cache, snapshot, name):
+    expected = after(model, "a")
+    next(cache.iterdir()).rename(snapshot / "t-Q4_K_M.gguf")
+    for other in ("IQ4_K_M.gguf", "mmproj-Q4_K_M.gguf", "Q4_K_MX.gguf"):
+        (snapshot / other).touch()
+    assert after(load_model(f"gguf:{name}"), "a") == expected
     with pytest.raises(ModelError, match="check the name, the network"):
         load_model("gguf:owner/tiny/absent.gguf").abilities()
+
+
+@pytest.mark.parametrize(("quantisation", "tolerance"), [("", 0), (":Q4_0", 0.1), (":f16", 0.02)])
+def test_cached_safetensors_are_converted_without_the_network(model, snapshot, quantisation, tolerance):
+    save_llama(snapshot)
+    found = after(load_model(f"gguf:owner/tiny{quantisation}"), "a")[1]
+    assert found == pytest.approx(after(model, "a")[1], abs=tolerance)
+    assert (found == after(model, "a")[1]) is not bool(quantisation)
+
+
+@pytest.mark.parametrize("indexed", [True, False])
+def test_missing_shard_is_refused(tmp_path, indexed):
+    names = [f"model-0000{number}-of-00002.safetensors" for number in (1, 2)]
+    (save_llama(tmp_path) / "model.safetensors").rename(tmp_path / names[0])
+    if indexed:
+        (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": dict(enumerate(names))}))
+    with pytest.raises(ModelError, match=f"no {names[1]}"):
+        load_model(f"gguf:{tmp_path}").abilities()
+
+
+@pytest.mark.parametrize("scheme", ["never", "always"])
+def test_space_before_a_text_is_the_tokenizers_choice(tmp_path, scheme):
+    tokenizer = save_tokenizer(save_llama(tmp_path), sentencepiece=True)
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace(prepend_scheme=scheme)
+    tokenizer.save(str(tmp_path / "tokenizer.json"))
+    assert after(load_model(f"gguf:{tmp_path}", chat_format="plain"), "12")[0] == len(tokenizer.encode("12").ids)
+
+
+@pytest.mark.parametrize("kept", [0, 1000])
+def test_damaged_conversion_is_named(model, cache, kept):
+    model.abilities()
+    (file,) = cache.iterdir()
+    start = file.read_bytes()[:kept]
+    file.unlink()
+    file.write_bytes(start)
+    with pytest.raises(ModelError, match=f"{file}.*Delete it"):
+        pickle.loads(pickle.dumps(model)).abilities()
+
+
+def test_conversion_clears_away_part_files_and_older_versions(model, cache):
+    cache.mkdir(parents=True)
+    for name in (".a.gguf.x.part", "a--b.v1.q8_0.gguf", "a--b.v99.q8_0.gguf", "mine.gguf"):
+        (cache / name).touch()
+    model.abilities()
+    assert sorted(file.name for file in cache.iterdir() if "@" not in file.name) == ["a--b.v99.q8_0.gguf", "mine.gguf"]
+
+
+def test_full_disk_names_the_folder(model, cache, monkeypatch):
+    def full(writer):
+        raise OSError("9 requested and 0 written")
+
+    monkeypatch.setattr("gguf.GGUFWriter.write_tensors_to_file", full)
+    with pytest.raises(ModelError, match=f"{cache}: the disk is full"):
+        model.abilities()
+    assert not list(cache.iterdir())
+
+
+def first_reply(folder, question="Why?", instructions="xyz" * 130):
+    """The tokens of a new server's first reply."""
+    request = Request(Prompt(instructions, (Turn("user", question),)), 3, grammar="root ::= [a-c]+", alternatives=5)
+    return [token for chunk in load_model(f"gguf:{folder}").stream(request) for token in chunk.tokens]
+
+
+@pytest.fixture
+def tokens_read(monkeypatch):
+    """How many tokens llama.cpp says that it read, for each request."""
+    counts, events = [], Client.events
+
+    def counting(*args):
+        for event in events(*args):
+            counts.extend([event["timings"]["prompt_n"]] if "timings" in event else [])
+            yield event
+
+    monkeypatch.setattr(Client, "events", counting)
+    return counts
+
+
+def test_fixed_part_is_read_from_disk_and_the_question_never_gets_there(tmp_path, cache, tokens_read):
+    expected = first_reply(save_llama(tmp_path), "QQQQ")
+    (file,) = (cache.parent / "prompts").iterdir()
+    tokens_read.clear()
+    assert first_reply(tmp_path, "QQQQ") == expected
+    assert sum(tokens_read) < 30
+    assert (file.stat().st_mode | file.parent.stat().st_mode) & 0o077 == 0
+    assert struct.pack("<4i", *save_tokenizer(tmp_path).encode("QQQQ").ids) not in file.read_bytes()
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-99], lambda data: data[:-9000] + bytes(9000)])
+def test_damaged_fixed_part_is_made_again(tmp_path, cache, damage):
+    expected = first_reply(save_llama(tmp_path))
+    (file,) = (cache.parent / "prompts").iterdir()
+    file.write_bytes(damage(whole := file.read_bytes()))
+    assert first_reply(tmp_path) == expected
+    assert [each.read_bytes() for each in file.parent.iterdir()] == [whole]
+
+
+def test_fixed_part_of_other_weights_is_not_used(tmp_path, tokens_read):
+    first_reply(save_llama(tmp_path))
+    tokens_read.clear()
+    first_reply(save_llama(tmp_path, rope_theta=50.0))
+    assert sum(tokens_read) > 390
+
+
+def test_fixed_parts_keep_to_their_limit(tmp_path, cache, monkeypatch):
+    monkeypatch.setenv("REACT_ENGINE_PROMPT_CACHE_MB", "0")
+    first_reply(save_llama(tmp_path))
+    folder = cache.parent / "prompts"
+    assert not folder.exists()
+    monkeypatch.setenv("REACT_ENGINE_PROMPT_CACHE_MB", "1")
+    folder.mkdir()
+    (folder / "old").write_bytes(bytes(990_000))
+    first_reply(tmp_path)
+    assert [file.name == "old" for file in folder.iterdir()] == [False]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """A model's own format for tools."""
 
 import pickle
+from base64 import b64encode
 
+import jinja2
 import pytest
-from fake_server import FakeServer, chatml
+from fake_server import Answer, FakeServer, chatml
 
+from react_engine import Agent
 from react_engine.models import Request
 from react_engine.prompting import Prompt, Turn
 
@@ -107,3 +110,97 @@ def test_template_that_only_explains_calls_gets_them_as_text():
 
 def test_template_is_not_told_the_date():
     assert " on unknown." in framed(jinja=EXPLAINING)
+
+
+def test_template_may_join_a_number_to_text():
+    jinja = "{{ 'at most ' + tools[0].function.parameters.get('max', 0) + 0.5 }} {{ 1 + 2 }}" + JINJA
+    assert framed(jinja=jinja, tool={**TOOL, "parameters": {"max": 7}}).startswith("at most 70.5 3")
+
+
+HARMONY = (
+    "{{ tools | tojson if tools }}{% for m in messages %}<|start|>{{ m.role }}{% if m.tool_calls %}"
+    "{% set f = m.tool_calls[0].function %} to=functions.{{ f.name }}<|channel|>commentary<|message|>"
+    "{{ f.arguments | tojson }}<|call|>{% else %}{{ '<|channel|>final' if m.role == 'assistant' }}<|message|>"
+    "{{ m.content }}<|end|>{% endif %}{% endfor %}{{ '<|start|>assistant' if add_generation_prompt }}"
+)
+MESSAGES = [
+    "<|channel|>analysis<|message|>A tool can tell.",
+    "<|channel|>commentary<|message|>One moment.",
+    '<|channel|>commentary to=functions.find<|message|>{"city": "Oslo"}',
+]
+
+
+def serving(jinja, reply=str, **options):
+    def template(messages):
+        return jinja2.Template(jinja).render(messages=messages, add_generation_prompt=True)
+
+    return FakeServer(reply, template=template, jinja=jinja, **options)
+
+
+def cities_asked(jinja, first, answer):
+    asked = []
+
+    def find(city: str) -> str:
+        """Find a city."""
+        asked.append(city)
+        return "17 degrees"
+
+    with serving(jinja, lambda prompt: answer if "17 degrees" in prompt else first) as server:
+        assert Agent(server.model(), [find]).run("Oslo or Bergen?").answer == "It is 17 degrees."
+    return asked
+
+
+def test_remark_before_a_call_does_not_end_the_reply():
+    first = "<|end|><|start|>assistant".join(MESSAGES)
+    assert cities_asked(HARMONY, first, "<|channel|>final<|message|>It is 17 degrees.") == ["Oslo"]
+
+
+def test_mark_that_opens_a_result_ends_the_reply():
+    jinja = EXPLAINING.replace("call>", "tool_call>").replace(
+        "{{ message.c", "{{ '<got>' if message.name }}{{ message.c"
+    )
+    call = '<tool_call>\n{"name": "find", "arguments": {"city": "%s"}}\n</tool_call>'
+    assert cities_asked(jinja, call % "Oslo" + "<got>" + call % "Bergen", "It is 17 degrees.") == ["Oslo"]
+
+
+@pytest.mark.parametrize(
+    ("think", "end"), [(True, ""), (False, "<|channel|>analysis<|message|><|end|><|start|>assistant")]
+)
+def test_channel_model_reasons_as_asked(think, end):
+    with serving(HARMONY) as server:
+        text = server.model(think=think).framed(Prompt("", (Turn("user", "Q"),), tools=(TOOL,)))
+    assert text.endswith("Q<|end|><|start|>assistant" + end)
+
+
+def test_channel_model_on_a_chat_route_is_told_to_reason_little():
+    shown = Answer(200, {"template": "<|channel|>{{ .Prompt }}", "capabilities": ["thinking"]})
+    with serving(HARMONY, owner="llamacpp", routes={"/api/show": shown}) as server:
+        for kind in ("ollama", "openai-chat"):
+            list(server.model(kind, think=False).stream(Request(Prompt("", (Turn("user", "Q"),)), 9)))
+    ollama, llamacpp = server.generations
+    assert ollama["think"] == llamacpp["chat_template_kwargs"]["reasoning_effort"] == "low"
+
+
+@pytest.mark.parametrize(
+    ("shown", "own", "route"),
+    [
+        ({"template": "{{ bos_token }}" + JINJA + "{{ eos_token }}"}, True, "/api/generate"),
+        (
+            {"template": f"{{{{/* jinja {b64encode((JINJA + '{{ eos_token }}').encode()).decode()} */}}}}"},
+            True,
+            "/api/generate",
+        ),
+        ({"template": JINJA.replace("[CALL]", "[CONTROL]")}, False, "/api/generate"),
+        ({"template": JINJA, "modelfile": "RENDERER own"}, False, "/api/chat"),
+        ({"template": "{{ .Prompt }}", "remote_host": "http://127.0.0.1"}, False, "/api/chat"),
+    ],
+)
+def test_ollama_is_framed_by_the_jinja_template_that_it_shows(shown, own, route):
+    facts = {"tokens": ["<s>", "<eos>", "[CONTROL]"], "token_type": [3, 3, 3], "bos_token_id": 0, "eos_token_id": 1}
+    info = {f"tokenizer.ggml.{name}": fact for name, fact in facts.items()}
+    with FakeServer(routes={"/api/show": Answer(200, {**shown, "model_info": info})}) as server:
+        model = server.model("ollama")
+        list(model.stream(Request(Prompt("", (Turn("user", "Q"),), tools=(TOOL,) * own), 9)))
+        assert (model.abilities().own_tools, server.seen[-1].path) == (own, route)
+    sent = server.generations[0].get("prompt", "")
+    assert (sent.startswith("<|im_start|>tools") and sent.endswith("<eos>")) is own

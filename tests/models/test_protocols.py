@@ -34,9 +34,8 @@ def test_counts_finish_and_one_connection(kind):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("chunked", [True, False])
 def test_text_comes_at_once_and_closing_hangs_up(kind, chunked):
-    with FakeServer(lambda _: "one two three", faults=[None, "pings"], chunked=chunked) as server:
-        ask(model := server.model(kind))  # the first reply of an unknown chat server is held back
-        with closing(model.stream(request())) as chunks:
+    with FakeServer(lambda _: "one two three", faults=["pings"], chunked=chunked) as server:
+        with closing(server.model(kind).stream(request())) as chunks:
             assert next(chunks).text == "one"
         assert server.hung_up.wait(5)
 

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import subprocess
 
 import pytest
 import requests
@@ -10,6 +12,7 @@ from replies import ask
 from react_engine import Agent
 from react_engine.agent import STATUSES
 from react_engine.models import ContextOverflow, ModelError, load_model
+from react_engine.models.export import export_gguf
 from react_engine.prompting import Prompt, Turn
 
 LLAMACPP, OLLAMA = "REACT_ENGINE_TEST_LLAMACPP", "REACT_ENGINE_TEST_OLLAMA"
@@ -113,3 +116,34 @@ def test_base_model_in_the_process_comes_to_a_named_end():
     assert model.identity()["chat_format"][0] == "plain"
     assert result.status in STATUSES
     assert result.usage.completion_tokens > 0
+
+
+@pytest.mark.real_model
+def test_ollama_frames_an_exported_model_as_gguf_does(tmp_path):
+    from huggingface_hub import snapshot_download
+
+    imported, repository = served("ollama:exported", OLLAMA), "ibm-granite/granite-4.0-350m"
+    modelfile = export_gguf(
+        snapshot_download(repository, allow_patterns=["*.json", "*.jinja", "*.safetensors"]), tmp_path / "a b.gguf"
+    )
+    ollama = shutil.which("ollama") or os.environ["REACT_ENGINE_TEST_OLLAMA_PROGRAM"]
+    subprocess.run(
+        [ollama, "create", "exported", "-f", modelfile],
+        env={**os.environ, "OLLAMA_HOST": os.environ[OLLAMA]},
+        check=True,
+    )
+    fields = {"type": "object", "properties": {"a": {"type": "string", "description": 'É, "x": y'}}, "required": ["a"]}
+    tools = tuple({"name": name, "description": "Finds.", "parameters": fields} for name in ("find", "seek"))
+    turns = (Turn("user", "Q"), Turn("assistant", "", (("find", {"a": "b, c"}),)), Turn("tool", "R"))
+    turns += (Turn("assistant", "A"), Turn("user", "S"))
+    messages = [{"role": turn.role, "content": turn.text} for turn in turns]
+    messages[1]["tool_calls"] = [{"function": {"name": "find", "arguments": {"a": "b, c"}}}]
+    local = load_model(f"gguf:{repository}")
+    for count, system, shown in [(1, "", ()), (1, "Rules.", ()), (1, "", tools), (3, "Rules.", tools), (5, "", tools)]:
+        prompt = Prompt(system, turns[:count], tools=shown)
+        body = {"model": "exported", "stream": False, "_debug_render_only": True}
+        body["messages"] = [{"role": "system", "content": system}] * bool(system) + messages[:count]
+        body["tools"] = [{"type": "function", "function": tool} for tool in shown]
+        rendered = requests.post(f"{os.environ[OLLAMA]}/api/chat", json=body, timeout=60).json()
+        assert rendered["_debug_info"]["rendered_template"] == imported.framed(prompt) == local.framed(prompt)
+    check_tool_call(imported)

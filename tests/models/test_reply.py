@@ -96,10 +96,9 @@ def test_written_label_comes_after_the_opened_reasoning():
 
 @pytest.mark.parametrize("draft", [MUSING, "Action: wrong\nObservation: no.", "Thought: hm\nAction: wrong\n"])
 @pytest.mark.parametrize("closing", ["</think>", " </think>\n", "\n[/THINK]\n\n"])
-def test_nothing_drafted_after_an_unseen_opening_is_ever_text(draft, closing):
+def test_nothing_drafted_after_an_unseen_opening_is_text_when_thinking_is_on(draft, closing):
     with FakeServer(lambda _: f"{draft}{closing}Action: right\nObservation: x") as server:
-        model = server.model("openai-chat")
-        for _ in range(2):
+        for model in (server.model("openai-chat", think=True), load_model(server.reply, think=True)):
             assert "".join(getattr(item, "text", "") for item in model.stream(request())) == "Action: right"
 
 
@@ -107,17 +106,6 @@ def test_ollama_template_may_open_reasoning_that_ollama_does_not_set_apart():
     shown = Answer(200, {"template": "<|odd|>{{ .Prompt }}<think>"})
     with FakeServer(lambda _: f"{MUSING}</think>right", routes={"/api/show": shown}) as server:
         assert ask(server.model("ollama")).text == "right"
-
-
-def test_unknown_chat_server_gets_stop_words_once_a_reply_has_shown_no_reasoning():
-    with FakeServer(lambda _: "a\nObservation: " + "b " * 99) as server:
-        model = server.model("openai-chat")
-        assert ask(model).text == ask(model).text == "a"
-    assert [("stop" in body, body["max_tokens"]) for body in server.generations] == [
-        (False, 50),
-        (False, 4146),
-        (True, 50),
-    ]
 
 
 def test_opened_reasoning_keeps_its_grammar_and_gives_way_to_think_false():

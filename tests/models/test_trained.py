@@ -9,7 +9,7 @@ import pytest
 from tiny_models import CHATML, TEXT, after, np, safetensors, save_llama
 
 from react_engine.models import ModelError, Request, load_model
-from react_engine.models.gguf_files import export_gguf
+from react_engine.models.export import export_gguf
 from react_engine.models.trained import Trained, read_trained, write_trained
 from react_engine.prompting import Prompt, Turn
 

@@ -1,15 +1,20 @@
-"""What a server's error means: try again, ask differently, shrink the prompt, or tell the user."""
+"""What a server's error means, and trying again after one that may pass."""
 
 import json
+import logging
+import math
+import random
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Generator, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, TypeVar
 
-from .base import ContextOverflow, ModelError
+from .base import ContextOverflow, ModelError, Retry
+from .cancellation import Deadline
 from .endpoint import Endpoint
+from .options import ModelOptions
 
 _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded|maximum context length|maximum model length"
@@ -19,8 +24,15 @@ _OVERFLOW = re.compile(
 _MISSING = re.compile(r"model_not_found|model\b.{0,200}(not found|not exist)|(unknown|invalid) model", re.IGNORECASE)
 _TEMPLATE = re.compile(r"system (role|message)|roles must alternate|chat template|jinja", re.IGNORECASE)
 
+T = TypeVar("T")
+Y = TypeVar("Y")
 
-class Passing(ModelError):
+_LONGEST_RETRY_AFTER = 120.0
+_log = logging.getLogger(__name__)
+_jitter = random.SystemRandom()  # leaves the user's seeded generator alone
+
+
+class TransientError(ModelError):
     """A fault that another try may not meet. `retries` overrides the user's number of them."""
 
     def __init__(self, message: str, wait: float | None = None, retries: float | None = None) -> None:
@@ -28,8 +40,8 @@ class Passing(ModelError):
         self.wait, self.retries = wait, retries
 
 
-class StaysDown(ModelError):
-    """A passing fault that didn't pass."""
+class RetriesExhausted(ModelError):
+    """A TransientError that outlasted the retries."""
 
 
 class Refused(ModelError):
@@ -75,7 +87,7 @@ def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoi
         target = endpoint.quote(re.sub(r"(?<=//)[^/]*@|[?#].*", "", headers.get("Location", "")))
         return Refused(f"{endpoint.origin} redirects to {target}: if you trust that address, use it as the base URL")
     if status == 500 and said.lower().startswith("context size has been exceeded"):
-        return Passing(f"{heard.rstrip('.')}: the cache that its slots share is full")
+        return TransientError(f"{heard.rstrip('.')}: the cache that its slots share is full")
     if status == 400 and "output limit was reached" in said:
         return OutOfRoom(heard)
     if status == 413 or (status != 429 and _OVERFLOW.search(f"{codes} {said}")):
@@ -83,9 +95,9 @@ def explain(status: int, body: Any, headers: Mapping[str, str], endpoint: Endpoi
     if status == 404 or (status == 400 and _MISSING.search(f"{codes} {said}")):
         return NotFound(heard if _MISSING.search(f"{codes} {said}") else f"{heard}. Is {route} the right route?")
     if status == 503 and "loading" in said.lower():
-        return Passing(heard, _retry_after(headers), retries=float("inf"))
+        return TransientError(heard, _retry_after(headers), retries=float("inf"))
     if status in (408, 409, 429) or (status >= 500 and status != 501 and not _TEMPLATE.search(said)):
-        return Passing(heard, _retry_after(headers))
+        return TransientError(heard, _retry_after(headers))
     return Refused(heard, endpoint.quote(f"{fields.get('param') or ''} {said}"))
 
 
@@ -112,3 +124,40 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
     with suppress(KeyError, ValueError):
         return max(0.0, parsedate_to_datetime(headers["Retry-After"]).timestamp() - time.time())
     return None
+
+
+def retrying(
+    attempt: Callable[[Deadline], Generator[Y, None, T]], options: ModelOptions, deadline: Deadline
+) -> Generator[Y | Retry, None, T]:
+    """Run `attempt(deadline)` until it ends with no TransientError, and yield a Retry for each one that it meets."""
+    give_up = deadline.within(options.total_timeout)
+    faults = counted = 0
+    while True:
+        deadline.check()
+        try:
+            return (yield from attempt(give_up))
+        except TransientError as error:
+            fault = error
+        deadline.check()
+        wait = max(fault.wait or 0, options.backoff * 2 ** min(faults, 4) * _jitter.uniform(0.5, 1))
+        faults += 1
+        counted += fault.retries != math.inf  # waiting for a model to load uses up no tries
+        if fault.wait and fault.wait > min(_LONGEST_RETRY_AFTER, deadline.left()):
+            raise ModelError(f"{fault}. It asks for a wait of {fault.wait:.0f} s: try again later")
+        if wait >= give_up.left() and give_up.time < deadline.time:
+            raise ModelError(f"{fault}. No whole reply came within total_timeout ({options.total_timeout:g} s)")
+        if fault.retries != math.inf and counted > min(options.retries, fault.retries or math.inf):
+            raise RetriesExhausted(f"{fault} (gave up after {faults} {'tries' if faults > 1 else 'try'})")
+        _log.info("%s; trying again in %.1f s", fault, wait)
+        yield Retry(f"{str(fault).rstrip('.')}.", wait)
+        deadline.sleep(wait)
+
+
+def quietly(tries: Generator[Retry, None, T]) -> T:
+    """The result of `retrying`, for a caller that can't pass the retries on."""
+    while True:
+        try:
+            next(tries)
+        except StopIteration as end:
+            answer: T = end.value
+            return answer

@@ -9,7 +9,7 @@ MOST_ALTERNATIVES = 20  # OpenAI, vLLM and Ollama refuse more
 
 
 def read_tokens(logprobs: Any) -> tuple[Token, ...]:
-    """From a list of entries, such a list under "content", or the columns of OpenAI's completions route."""
+    """Read tokens from a list of entries, such a list under "content", or the columns of OpenAI's completions route."""
     if isinstance(logprobs, dict) and "tokens" in logprobs:
         tops = logprobs.get("top_logprobs") or [None] * len(logprobs["tokens"])
         rows = zip(logprobs["tokens"], logprobs["token_logprobs"], tops, strict=False)
@@ -32,7 +32,7 @@ def read_tokens(logprobs: Any) -> tuple[Token, ...]:
 
 
 def trimmed(chunk: Chunk, alternatives: int | None) -> Chunk:
-    """With no more alternatives than were asked for: some servers give none of a token's figures without one."""
+    """Drop the alternatives that weren't asked for: some servers give no probabilities without one."""
     if not chunk.tokens:
         return chunk
     tokens = tuple(replace(token, alternatives=token.alternatives[:alternatives]) for token in chunk.tokens)
