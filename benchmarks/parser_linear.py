@@ -25,6 +25,8 @@ RUNS = {
     "parameters": ("<function=a>", "<parameter=b>c</parameter>"),
     "calls": ("<tool_call>[", "a(b=1), "),
     "open fences": ("<|channel|>final<|message|>x", "```json\n{a: 1}"),
+    "list entries": ("Final Answer: x\nThey are:\n", "- a: It is.\n"),
+    "lists": ("Final Answer: ", "x\nThey are:\n- a: It is.\nQuestion: "),
     "a long answer": ("Final Answer: ", "It rains. "),
 }
 

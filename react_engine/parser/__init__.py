@@ -1,4 +1,4 @@
-"""Reads one completion of a ReAct loop. This folder needs only `regex`, and works when copied into another package."""
+"""Reads one completion of a ReAct loop. This folder needs only `regex`, and is also a distribution of its own."""
 
 from .api import StreamParser, parse
 from .dialects import DECLINE_MARK, LABELS, Dialect

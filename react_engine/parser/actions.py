@@ -15,7 +15,7 @@ from .values import Unreadable, ValueReader
 
 _LONGEST_HEAD = 200
 _BLOB_AHEAD = Cue(r"""(?:`{1,12}\w{0,20}\s{0,32}|["'])?(?:\[\s{0,16})?\{(?![\w ]{1,40}\})""")
-_LABEL_WITHOUT_COLON = Cue(r"(?i:action[ _]input)(?=\s{0,8}\{)")
+_LOOSE_INPUT_LABEL = Cue(r"(?i:action[ _]input|(?:arguments|parameters|args):)(?=\s{0,8}\{)")
 _NO_LABEL = Mark("action_input", plain=False)
 
 
@@ -144,8 +144,8 @@ def _with_input(scan: Scanner, written: str, label: Mark | None) -> Reading[Step
 def _next_label(scan: Scanner, mark: Mark, end: int) -> Reading[Mark]:
     """The label, call or ending from `mark` on. An object or a code block there stands for an input's label."""
     start = scan.pos
-    if colonless := (yield from scan.peek(_LABEL_WITHOUT_COLON)):
-        return Mark("action_input", colonless[0], plain=False)
+    if loose := (yield from scan.peek(_LOOSE_INPUT_LABEL)):
+        return Mark("action_input", loose[0], plain=False)
     if mark.text[:1] == "{" or (mark.kind == "fence" and mark.word) or _starts_call(scan, mark):
         return mark if mark.kind == "call" else _NO_LABEL
     if mark.kind == "fence" and not scan.fenced:

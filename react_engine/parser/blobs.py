@@ -9,17 +9,19 @@ from .inputs import as_answer, as_input, unreadable
 from .marks import Scanner
 from .names import NoTool, Step, is_final, loosely, matching, missing_tool, resolve
 from .results import invalid_input
-from .source import Reading, Sink
+from .source import Cue, Reading, Sink
 from .text import final
 from .values import Unreadable, ValueReader, decoded
 
 # Keys are compared loosely, so these have no case or separators.
-_NAME_KEYS = ("action", "tool", "toolname", "name", "function", "functionname")
-_INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args", "params", "inputs", "toolargs")
-_OUTER_KEYS = ("toolcalls", "toolcall", "functioncall", "tooluse", "call", "function", "action", "tool")
+_NAME_KEYS = ("action", "tool", "toolname", "name", "function", "functionname", "toolcall", "recipientname")
+_INPUT_KEYS = ("actioninput", "arguments", "toolinput", "input", "parameters", "args")
+_RARER_INPUT_KEY = r"(?:tool|function)?(?:input|arg|argument|param|parameter)s?"
+_OUTER_KEY = r"(?:tool|function)?calls?|tool(?:use|s)?|function|action"
 _OTHER_KEYS = ("thought", "reasoning", "toolcallid", "callid")
-# Beside the arguments' own key, these are about the call. Any other key may be an argument that has strayed.
-_REMARKS = ("id", "type", "index", "description", "explanation", "reason", "observation", "result", "output")
+# These tell about a tool or its call. Beside the arguments' own key, any other may be an argument that has strayed.
+_REMARKS = ("description", "explanation", "reason", "observation", "result", "output", "content", "status")
+_STRAYED_ARGUMENTS = Cue(r"""\s{0,16}(?:,\s{0,16}|\{\s{0,16}(?!["'](?:name|tool|type|id|function)))["']\w{1,60}["']:""")
 _STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|parameters|action\\?_input)["'”]?\s?:"""
 
 
@@ -40,13 +42,23 @@ def read_blob(scan: Scanner, announced: bool) -> Reading[Step | None]:
         if announced or re.search(_STEP_KEY, scan.slice(start, scan.pos)):
             raise (yield from unreadable(scan, start, "{")) from None
         return None
-    outer = next((key for key in _roles(tuple(blob))[2] if blob[key] and isinstance(blob[key], dict | list)), None)
-    if outer is None or (isinstance(blob[outer], list) and loosely(outer) != "toolcalls"):
-        return _step_in(scan, blob, reader, announced)
-    if isinstance(blob[outer], dict):
-        beside = {key: value for key, value in blob.items() if key == "thought" or key == _roles(tuple(blob))[1]}
-        return _step_in(scan, beside | blob[outer], reader, announced or "call" in outer.lower()[1:])
-    steps = [_step_in(scan, call, reader, True) if isinstance(call, dict) else None for call in blob[outer]]
+    _, input_key, outer_keys, _, _ = _roles(tuple(blob))
+    outer = next((key for key in outer_keys if blob[key] and isinstance(blob[key], dict | list)), "")
+    inner, announced = blob.get(outer), announced or re.match("(?i)(tool|function).?call", outer) is not None
+    if not (outer and isinstance(inner, list)):
+        blob = {key: blob[key] for key in ("thought", input_key) if key in blob} | blob[outer] if outer else blob
+        step = _step_in(scan, blob, reader, announced)
+        if (
+            isinstance(step, list)
+            and step[0][1] is None
+            and len(blob) == 1
+            and (yield from scan.peek(_STRAYED_ARGUMENTS))
+        ):
+            raise invalid_input()  # The object was closed after the name.
+        return step
+    steps = [_step_in(scan, call, reader, announced) if isinstance(call, dict) else None for call in inner]
+    if not (announced or any(steps)):
+        return None
     if not all(isinstance(step, list) for step in steps):
         raise invalid_input()
     return [call for step in steps if isinstance(step, list) for call in step]
@@ -58,11 +70,12 @@ def _roles(written: tuple[str, ...]) -> tuple[str, str, list[str], list[str], bo
     keys = {loosely(key): key for key in written}
     name_key = next((keys[key] for key in _NAME_KEYS if key in keys), "")
     input_key = next((keys[key] for key in _INPUT_KEYS if key in keys), "")
+    input_key = input_key or next((keys[key] for key in keys if re.fullmatch(_RARER_INPUT_KEY, key)), "")
     if not name_key and "finalanswer" in keys:
         name_key = input_key = keys["finalanswer"]
-    ignored = (*_OTHER_KEYS, *_REMARKS) if input_key else _OTHER_KEYS
+    ignored = (*_OTHER_KEYS, *_REMARKS, "id", "type", "index") if input_key else _OTHER_KEYS
     others = [key for key in written if key not in (name_key, input_key) and loosely(key) not in ignored]
-    outer = [keys[key] for key in _OUTER_KEYS if key in keys and not (name_key and keys[key] != name_key)]
+    outer = [key for loose, key in keys.items() if re.fullmatch(_OUTER_KEY, loose) and name_key in ("", key)]
     return name_key, input_key, outer, others, "action" in keys or "actioninput" in keys
 
 
@@ -85,7 +98,7 @@ def _step_in(scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced
     ):
         name, input_key, others = others[0], others[0], []  # The name is the only key.
     is_step = announced or (input_key and (name or name_key)) or (has_step_key and not scan.answering)
-    if not is_step and ("description" in blob or not isinstance(name, str) or not matching(name, scan.tools or ())):
+    if not is_step and (blob.keys() & _REMARKS or not isinstance(name, str) or not matching(name, scan.tools or ())):
         return None
     if not isinstance(name, str):
         raise missing_tool(scan.tools)

@@ -27,6 +27,7 @@ _TOKEN = Cue(
 _PYTHON_CALL = Cue(rf"\s{{0,64}}{NAME}\(")
 _OPERATOR = Cue(r" ?[-+*/%]|\.\w|\[")
 _AFTER_A_CALL = ("closes", "opens", "head", "special", "turn", "end", "half")
+_AFTER_A_VALUE = ("parameter", *_AFTER_A_CALL)
 
 
 def read_calls(scan: Scanner, announced: bool) -> Reading[Step | None]:
@@ -188,14 +189,14 @@ def _read_value(scan: Scanner) -> Reading["tuple[str, re.Match[str]]"]:
     """
     start, depth, holds_markup = scan.pos, 0, False
     while found := (yield from scan.until(VALUE_MARK)):
-        end, kind, before = scan.pos, found.lastgroup, scan.before(40)
+        end, kind = scan.pos, found.lastgroup
         scan.pos += len(found[0])
+        if kind == "value_end" and not depth and (following := (yield from _token(scan))).lastgroup in _AFTER_A_VALUE:
+            return scan.slice(start, end), following
+        before = scan.slice(max(end - 40, 0), end)
         is_quoted, starts_line = before[-1] in "'\"`", before.rstrip(" \t")[-1:] in "\n"
         in_sentence = before[-1] == " " and not starts_line
         if kind == "value_end":
-            following = yield from _token(scan)
-            if not depth and following.lastgroup in ("parameter", *_AFTER_A_CALL):
-                return scan.slice(start, end), following
             if not (depth or is_quoted or in_sentence or holds_markup):
                 raise broken_call()
             depth, holds_markup = max(0, depth - 1), True

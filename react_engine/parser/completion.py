@@ -61,7 +61,7 @@ class Completion:
                 scan.note("dropped_call")
             if not scan.closed:
                 self._publish()
-            if not (yield from self._read_rest()):
+            if (scan.closed and scan.pos == scan.length) or not (yield from self._read_rest()):
                 return self._result()
             scan.repairs, scan.thought, scan.answer, scan.held = {"reasoning": None}, [], [], None
             scan.reasoned, scan.fenced, scan.in_list, scan.answering = True, False, False, False
@@ -79,7 +79,7 @@ class Completion:
                     break
             # A call after an invented result or question rests on it.
             acts = acts and mark.kind not in ("observation", "question", "turn")
-            if acts and (yield from self._is_call(mark)):
+            if acts and mark.kind in ("action", "call", "blob") and (yield from self._is_call(mark)):
                 if mark.is_label:
                     scan.note("text_after")
                 self._dropped("dropped_call")
@@ -100,7 +100,7 @@ class Completion:
         """Whether a further call starts at `mark`. The cursor stays."""
         scan, start = self._scan, self._scan.pos
         if mark.kind != "action" or mark.weak:
-            return mark.kind in ("action", "call", "blob") and (yield from is_full_action(scan, mark))
+            return (yield from is_full_action(scan, mark))
         scan.take(mark)
         name = yield from scan.accept(_NAME)
         scan.seek(start)
@@ -122,8 +122,8 @@ class Completion:
         thought, repairs, origin = "".join(scan.thought).strip(), tuple(scan.repairs), scan.origin
         start = max(self._start, origin)
         used = scan.slice(start, max(self._end, start))
-        end = start - origin + len(used.rstrip())
-        span = (end - len(used.strip()), end)
+        end = start - origin + len(used := used.rstrip())
+        span = (end - len(used.lstrip()), end)
         if isinstance(step, Refusal):
             at = self._reader.step_start
             position = end if at is None or step.code == "cut_off" else max(at - origin, 0)

@@ -50,7 +50,7 @@ ARGUMENTS = r"\(\s{0,16}(?:\w{1,60} ?=(?!=)|\w{1,60}: ?[\"'\d\[{]|[)\"'{])"  # H
 _KEY = r"""["']?([^<>"'\n]{1,100})["']?"""
 _SPACE = r"(?:|seed:|ifm\||minimax:|atem:|｜｜?DSML｜｜? ?|\|\|?DSML\|\|? ?)"  # A tag's namespace.
 _SUFFIX = r"(?::[a-z]{1,12})?>"
-_WRAPPER = rf"{_SPACE}(?:tool_calls?|function_calls?|TOOLCALL){_SUFFIX}"
+_WRAPPER = rf"{_SPACE}(?:tool[_-]?calls?|tool_use|function_?calls?|TOOL_?CALL){_SUFFIX}"
 _HEADER = r"(?:[ \na-z]|<\|(?:channel|constrain)\|>){0,40}?"
 _HEADER_END = rf"(?:{_HEADER}<\|message\|>| ?json(?=\{{))"
 
@@ -89,6 +89,14 @@ FAMILIES = {
         head=rf"<\|channel\|>{_HEADER} to=({NAME}){_HEADER_END}|to=({NAME}){_HEADER_END}",
         closes=r"<\|(?:call|end|eom)\|>|<\|start\|>assistant|assistantcommentary(?= to=)",
     ),
+    # What small models make of Hermes's markup. Common words are tags only where a call follows.
+    "Loose": Family(
+        opens=r'\[(?:TOOL_CALL|TOOL_REQUEST|tool_call)\]|<(?:tools?|function|json)>(?=\s{0,8}\{\s{0,16}"name": ?")',
+        head=rf"<tool(?:_call)? name={_KEY}>|<function>({NAME})</function>(?=\s{{0,8}}\{{)"
+        rf"|<(?:tool_)?name>({NAME})</(?:tool_)?name>\s{{0,16}}<(?:arguments|parameters)>(?=\s{{0,16}}\{{)",
+        after_name=r": ?(?=\{)",
+        closes=r"\[(?:/TOOL_CALL|END_TOOL_REQUEST|/tool_call)\]",
+    ),
     "Muse": Family(opens=rf"to={NAME}<\|message\|>(?=<atem:)"),
     "Gemma": Family(
         opens=rf"<\|tool_call>|<start_function_call>|call:(?={NAME}[{{(])|```tool_(?:code|call)|print\((?={NAME}\()",
@@ -126,7 +134,8 @@ RAW_QUOTES = ('<|"|>', "<escape>")
 
 # How markup can start: after the first character of a tag, after a fence, or without a tag.
 TAG = (
-    r"(?<=<)(?=/?(?:s|[|｜a-zA-Z][^<>\n]{2,120})>|function=)|(?<=\[)(?=/?[A-Z][A-Z_ ]{2,24}\]|e~\[)|(?<=`)(?=``tool_c)"
+    r"(?<=<)(?=/?(?:s|[|｜a-zA-Z][^<>\n]{2,120})>|function=)|(?<=`)(?=``tool_c)"
+    r"|(?<=\[)(?=/?(?:[A-Z][A-Z_ ]{2,24}|tool_call)\]|e~\[)"
 )
 END_TOKEN = r"<(?:[|/｜]|[\w:|]{3,20}>)|\[e~\["
 BARE = ("to=", "call:", "functools", "analysis", "assistantfinal", "assistantcommentary", "assistantanalysis")

@@ -68,11 +68,8 @@ class Mark:
     loose: bool = False
     weak: bool = False
     plain: bool = True
+    declines: bool = False
     unclosed_bold: str = ""
-
-    @property
-    def declines(self) -> bool:
-        return self.weak and self.kind == "final" and self.word.capitalize() in DECLINE_WORDS
 
     @property
     def is_heading(self) -> bool:
@@ -130,7 +127,7 @@ class Vocabulary:
             rf"(?P<role_name>Assistant:)|(?P<fragment>\*{{0,2}}(?:{_beginnings(stops, 2)})(?: \d{{1,4}})?{_AT_END})"
             rf"|(?P<half>(?:\*{{0,2}}(?:{_beginnings(others, 3)})(?: \d{{1,4}})?"
             rf'|\{{\s{{0,32}}(?:"\w{{0,30}}"?)?){_AT_END})'
-            rf'|(?P<named>{NAME}(?={ARGUMENTS}|\s?\{{"))'
+            rf'|(?P<named>{NAME}(?={ARGUMENTS}|:?\s?\{{"))'
         )
         self.anywhere = Cue(
             rf"[\n\r.!?。！？:：<\[`~](?:(?:(?<=[\n\r])(?P<line>){_GAP}{{0,40}}"
@@ -178,6 +175,7 @@ class Vocabulary:
             mark.word, mark.bullets, mark.weak = parts["word"] or "", parts["bullets"], bool(parts["weak"])
             roles = (role for word, role in self.roles.items() if re.fullmatch(_spellings(word), mark.word, re.I))
             mark.kind, mark.is_label = next(roles, "final"), True
+            mark.declines = mark.kind == "final" and mark.word.capitalize() in DECLINE_WORDS
             bare = mark.word + (parts["number"] or "")
             as_given = text == bare + ":" or (text == bare + "：" and not bare.isascii())
             mark.plain = (as_given and mark.word in self.roles) or text == "[完成]"

@@ -27,10 +27,11 @@ class _Outlet:
         return text.startswith(sent)
 
     def take(self, end: int | None, may_decline: bool = False) -> list[Piece]:
-        new = self.parts[self.count : end]
+        if not ((new := self.parts[self.count : end]) or self._spaces):
+            return []
         self.count += len(new)
         self._spaces += new
-        if not (self._spaces and (self._spaces[0].strip() or "".join(new).strip())):
+        if not (self._spaces[0].strip() or "".join(new).strip()):
             return []
         text = "".join(self._spaces)
         if may_decline and self._at_start:

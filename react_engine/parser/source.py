@@ -116,7 +116,9 @@ class Source:
 
     def accept(self, cue: Cue) -> Reading[str]:
         """Move past `cue` if it is at the cursor, and return its text."""
-        found = yield from self.peek(cue)
+        if not self.closed:
+            yield from self.wait(cue)
+        found = cue.match(self.window, self.pos - self.base)
         text = found[0] if found else ""
         self.pos += len(text)
         return text

@@ -1,6 +1,7 @@
 """Reads a completion's first step: its thought, then the action or answer that decides it."""
 
 import re
+from typing import Any
 
 from .actions import read_action
 from .answers import is_full_action, read_answer
@@ -20,6 +21,15 @@ _NO_LABEL = Mark("thought")
 _LINE_END = Cue(rf"[ \t.`\]]{{0,16}}(?:[\r\n<]|{END})|\s{{0,16}}[,;]\s{{0,16}}(?:\{{|{NAME}\()")
 _NOT_IN_A_SENTENCE = Cue(r"(?!\]?(?:\(| [a-z]))")
 _REPLY_END = Cue(rf"\s{{0,32}}(?:{NAME}\(|(?:```\s{{0,32}})?(?:<|Observ|{END}))")
+
+
+def _unwrapped(scan: Scanner, value: dict[str, Any]) -> dict[str, Any]:
+    """The arguments in an input that repeats the whole call."""
+    inner = value.get("arguments", value.get("parameters"))
+    if len(value) > 2 or not isinstance(inner, dict):
+        return value
+    scan.note("repeated_label")
+    return inner
 
 
 class StepReader:
@@ -194,6 +204,8 @@ class StepReader:
         if isinstance(step, NoTool):
             self._empty_step, self._text = self._empty_step or step, []  # What follows is no thought.
             return None
+        if type(step) is list and type(value := step[0][1]) is dict and value.get("name") == step[0][0]:
+            step[0] = (step[0][0], _unwrapped(scan, value))
         if self._empty_step:
             if isinstance(step, list) and (self._empty_step is NoTool.NONE or self._stray_input):
                 raise missing_tool(scan.tools)

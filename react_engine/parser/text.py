@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 from .echoes import refuse_echo
 from .families import END_TOKEN
@@ -9,6 +10,7 @@ from .labels import Mark
 from .marks import ENDINGS, Scanner
 from .results import MAX_DEPTH, Refusal, too_deep
 from .source import END, Cue, Reading, Sink, Source
+from .values import WINDOWS_PATH, Unreadable, decoded
 
 _FENCE = Cue(
     rf"(?P<ticks>`(?<!``)`{{2,11}}|~~~)(?P<language>[A-Za-z][\w+#-]{{0,19}})?"
@@ -115,11 +117,12 @@ def unquoted(text: str) -> str:
             inside = text[len(opener) : -len(closer)]
             if opener[0] not in inside and closer[0] not in inside and "\\" not in inside:
                 return inside
-            if opener == '"' and not re.match(r"[C-H]:\\(?!\\)", inside):  # A Windows path holds no escapes.
-                try:
+            if opener == '"' and not re.match(WINDOWS_PATH, inside):
+                with suppress(ValueError):
                     return str(json.loads(text, strict=False))
-                except ValueError:
-                    pass
+                with suppress(Unreadable):
+                    if '\\"' in inside:
+                        return str(decoded(text)[0])
             inner = re.search(rf"(?<!\\)(?:(?<!\w)|(?!.\w)|(?!['’]))(?:{opener}|{closer})", inside)
             nested = inner and re.fullmatch(
                 rf"[\s(\[{{=]{opener}\w", inside[max(0, inner.start() - 1) : inner.end() + 1]

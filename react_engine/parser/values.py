@@ -11,6 +11,7 @@ from .families import RAW_QUOTES
 from .results import MAX_DEPTH, too_deep
 from .source import END, SPACE, Cue, Reading, Sink, Source, finish
 
+WINDOWS_PATH = r"[C-H]:\\(?!\\)"  # It holds no escapes.
 _LONGEST_TOKEN = 200
 _RAW_QUOTE = "|".join(map(re.escape, RAW_QUOTES))
 _SHORT_STRING = r"""(?P<string>"[^"\\\x00-\x1f]{0,200}(?<!\()"|'[^'\\\x00-\x1f]{0,200}')(?=[,:}\])])|"""
@@ -150,7 +151,7 @@ class ValueReader:
         if separator:
             self.repairs.add("trailing_comma")
         if opener == "(" and isinstance(items, list):
-            if len(items) == 1:  # Perhaps a tuple, perhaps mere parentheses.
+            if len(items) == 1 and not separator:  # Perhaps a tuple, perhaps mere parentheses.
                 raise Unreadable
             self.repairs.add("python_literal")
         return items
@@ -176,12 +177,10 @@ class ValueReader:
         while True:
             if not source.closed:
                 yield from source.wait(cue)
-            found = cue.match(source.window, source.pos - source.base)
-            assert found and found.lastgroup
-            kind = found.lastgroup
-            passed, mark, text = found.group(0, 1, kind)
-            source.pos += len(passed)
-            self._start = source.pos - len(text)
+            found: Any = cue.match(source.window, source.pos - source.base)  # It matches anywhere.
+            mark, text = found[1], found[kind := found.lastgroup]
+            source.pos = end = source.base + found.end()
+            self._start = end - len(text)
             if mark:
                 separator += mark
                 if mark in "，：":
@@ -200,8 +199,8 @@ class ValueReader:
                 return separator, kind, text
             if text in _COMMENT_ENDS:
                 self.repairs.add("comment")
-                if end := (yield from source.until(_COMMENT_ENDS[text])):
-                    source.pos += len(end[0])
+                if closing := (yield from source.until(_COMMENT_ENDS[text])):
+                    source.pos += len(closing[0])
 
     def _string(self, opener: str, sink: Sink | None, is_raw: bool) -> Reading[str]:
         source, start, has_inner = self.source, self.source.pos, False
@@ -237,7 +236,7 @@ class ValueReader:
             with suppress(ValueError):
                 return str(json.loads(f'"{written}"', strict=False))
         escapes = {found[0]: found.lastgroup for found in re.finditer(_ESCAPE, written)}
-        is_path = re.match(r"[A-Za-z]:\\(?!\\)", written) is not None
+        is_path = re.match(WINDOWS_PATH, written) is not None
         is_python = (self._in_call or opener != '"') and not is_path
         invalid = {each for each, kind in escapes.items() if kind == "invalid" or (kind == "python" and not is_python)}
         if "\\u" in invalid and any(each[1] == "u" for each in escapes.keys() - invalid):
@@ -246,7 +245,7 @@ class ValueReader:
             self.repairs.add("escape")
         # Python keeps an invalid escape alone. But next to `\d`, a `\b` or a `\1` is a pattern's and no character.
         as_python = self._in_call and is_python and not any(each[1] in "abfv0123" for each in escapes)
-        if invalid and not (as_python or "\\" + opener[0] in escapes):
+        if (invalid or (is_path and "\\\\" not in escapes)) and not (as_python or "\\" + opener[0] in escapes):
             return written
         kept = invalid | ({"\\/"} if opener[0] == "'" and self._in_call else set())
         return re.sub(_ESCAPE, lambda found: found[0] if found[0] in kept else _escaped(found[0]), written)
