@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from react_engine import Action, Dialect, Finish, parse, parser
+from react_engine import Action, Dialect, Finish, __version__, parse, parser
 from react_engine.parser import ERROR_CODES, LABELS, MAX_DEPTH, MAX_LENGTH, REPAIRS
 
 INPUT = "Action: search\nAction Input: "
@@ -145,3 +145,9 @@ def test_the_folder_works_in_another_package(tmp_path):
         "import sys; from other.react import parse; print(parse('Action: a[x]').input, 'react_engine' in sys.modules)"
     )
     assert python(code, tmp_path).split() == ["x", "False"]
+
+
+def test_the_parsers_own_distribution_has_the_projects_version_and_licence():
+    folder = Path(parser.__file__).parent
+    assert f'version = "{__version__}"' in (folder / "pyproject.toml").read_text("utf-8")
+    assert (folder / "LICENSE").read_bytes() == (Path(__file__).parents[2] / "LICENSE").read_bytes()
