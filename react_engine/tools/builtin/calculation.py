@@ -6,7 +6,7 @@ from datetime import date
 from fractions import Fraction
 
 from ..definition import tool
-from .arithmetic import CONSTANTS, FUNCTIONS, Number, apply, combine
+from .arithmetic import CONSTANTS, FUNCTIONS, Number, apply, as_text, checked, combine
 
 MAX_LENGTH = 1000
 MAX_NESTING = 50
@@ -33,7 +33,6 @@ _TOKEN = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?!\d|,)")
 _SEVERAL = ("pow", "round", "min", "max", "sum", "mean", "gcd", "lcm", "log")
-_HUNDRED = Number(Fraction(100))
 _ADVICE = "write only numbers and operators"
 _DAYS_BETWEEN = re.compile(r"(?:^|(?<=\())(\d{4}-\d\d-\d\d) ?- ?(\d{4}-\d\d-\d\d)(?=\)|$)")
 _MISREADINGS = [
@@ -52,7 +51,7 @@ def calculate(expression: str) -> str:
     """Evaluate an arithmetic expression."""
     if len(expression) > MAX_LENGTH:
         raise ValueError(f"the expression is longer than {MAX_LENGTH} characters")
-    return str(_Reader(_tokens(expression)).whole())
+    return as_text(_Reader(_tokens(expression)).whole())
 
 
 calculator = tool(calculate, name="calculator", side_effects=False)
@@ -74,7 +73,7 @@ def _tokens(expression: str) -> list[str]:
 
 
 class _Reader:
-    """Recursive descent, with Python's precedence."""
+    """Evaluates tokens by recursive descent, with Python's precedence."""
 
     def __init__(self, tokens: list[str]) -> None:
         self.tokens = ["", "", *reversed(tokens)]  # A stack, with room to look past the end.
@@ -101,7 +100,7 @@ class _Reader:
 
     def _sum(self) -> Number:
         result, is_share = self._product()
-        takes_shares = is_share or result.value == 1  # 1 + 15% means the same both ways.
+        takes_shares = is_share or result == 1  # 1 + 15% means the same both ways.
         while operator := self._take("+", "-"):
             term, is_share = self._product()
             if is_share and not takes_shares:
@@ -129,7 +128,7 @@ class _Reader:
         is_remainder = following[:1].isdigit() or following[:1] in (".", "(") or following in FUNCTIONS
         if self._next == "%" and not is_remainder:
             self.tokens.pop()
-            return combine("/", number, _HUNDRED), True
+            return combine("/", number, Fraction(100)), True
         return number, False
 
     def _signed(self) -> Number:
@@ -137,7 +136,7 @@ class _Reader:
         if self.depth > MAX_NESTING:
             raise ValueError(f"the expression is nested more than {MAX_NESTING} deep")
         if sign := self._take("+", "-"):
-            result = combine(sign, Number(Fraction(0)), self._signed())
+            result = combine(sign, Fraction(0), self._signed())
         elif self._take("√"):
             result = apply("sqrt", [self._signed()])
         else:
@@ -151,7 +150,7 @@ class _Reader:
 
     def _atom(self) -> Number:
         if self._next in CONSTANTS:
-            return CONSTANTS[self.tokens.pop()]
+            return CONSTANTS[self.tokens.pop()]()
         if self._next in FUNCTIONS and self.tokens[-2] == "(":
             name = self.tokens.pop()
             return apply(name, self._bracketed(listing=name in _SEVERAL))
@@ -183,4 +182,4 @@ class _Reader:
             raise ValueError(f"can't read {text}: use a point for decimals, as in 1.5")
         if len(text.partition("e")[2].lstrip("+-")) > 3:
             raise OverflowError(f"{text} has too many digits")
-        return Number(Fraction(text.replace(",", "")))
+        return checked(Fraction(text.replace(",", "")))
