@@ -8,44 +8,61 @@ from pathlib import Path
 
 from ..decoding import read_text
 from .files import visible_files
+from .passages import shortened
 
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 _RECORD_SUFFIXES = (".jsonl", ".ndjson")
 _TEXT_KEYS = ("text", "content", "contents", "body", "page_content")
 _TITLE_KEYS = ("title", "name", "id")
+# YAML or TOML. A line of dashes above ordinary text is a rule.
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n((?:#.*\n|\n)*[\w\"'-]+ ?[:=].*\n(?:.*\n)*?)?(?:\1|\.\.\.) *$", re.M)
+_TITLE = re.compile(r"^title ?[:=] *(?:[>|][-+]?$)?(.*(?:\n +\S.*)*)", re.I | re.M)
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     text: str
+    file: str  # Its path in the folder, or nothing for a page of the only JSON Lines file.
+
+    @property
+    def label(self) -> str:
+        """How a result names the page."""
+        if self.title == self.file.rpartition(".")[0]:
+            return self.file
+        return shortened(self.title, 100) + (f" ({self.file})" if self.file else "")
 
 
 def read_pages(path: Path) -> list[Page]:
+    """Read the pages that have any text. Raises ValueError if there are none."""
     suffixes = _TEXT_SUFFIXES + _RECORD_SUFFIXES
     if not path.exists():
         raise ValueError(f"{path}: no such file or folder")
-    root = path if path.is_dir() else path.parent
     files = [file for file in (visible_files(path) if path.is_dir() else [path]) if file.suffix.lower() in suffixes]
-    pages = [page for file in files for page in _pages_of(file, root) if page.text.strip()]
+    pages = [page for file in files for page in _pages_of(file, path) if page.text.strip()]
     if not pages:
         raise ValueError(f"{path} holds no text to search: it takes files that end in {', '.join(suffixes)}")
     return pages
 
 
 def _pages_of(file: Path, root: Path) -> Iterator[Page]:
-    text = read_text(file)
+    text, name = read_text(file), file.name if file == root else file.relative_to(root).as_posix()
     if file.suffix.lower() in _RECORD_SUFFIXES:
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
-                yield _record(line, file, number)
-    elif (heading := re.match(r"\s*# (.+)\n", text)) and text[heading.end() :].strip():
-        yield Page(heading[1].strip(), text[heading.end() :])
-    else:
-        yield Page(file.relative_to(root).with_suffix("").as_posix(), text)
+                yield Page(*_record(line, file, number), file="" if file == root else name)
+        return
+    title = ""
+    if front := _FRONT_MATTER.match(text):
+        stated = _TITLE.search(front[2] or "")
+        title, text = " ".join(stated[1].split()).strip("\"'") if stated else "", text[front.end() :]
+    heading = re.match(r"\s*# (.+)\n", text)
+    if heading and text[heading.end() :].strip() and title in ("", heading[1].strip()):
+        title, text = heading[1].strip(), text[heading.end() :]
+    yield Page(title or name.rpartition(".")[0], text, name)
 
 
-def _record(line: str, file: Path, number: int) -> Page:
+def _record(line: str, file: Path, number: int) -> tuple[str, str]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
@@ -55,4 +72,4 @@ def _record(line: str, file: Path, number: int) -> Page:
     if not isinstance(text, str):
         raise ValueError(f'{file}, line {number}: expected an object like {{"title": "...", "text": "..."}}')
     title = next((str(fields[key]) for key in _TITLE_KEYS if fields.get(key)), f"{file.stem} {number}")
-    return Page(" ".join(title.split()), text)
+    return " ".join(title.split()), text

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..definition import Tool, ToolExample, tool
+from ..words import words
 from ..workers import caller_state
 from .pages import read_pages
 from .passages import leading, sentences, shortened
@@ -17,19 +18,19 @@ OTHER_TITLES = 3
 MAX_TERMS = 48
 
 _TITLE_WEIGHT = 4.0
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|[^\s{_UNSPACED}!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f\0-\x1f\ud800-\udfff]+")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff]+")
+# In a few notes these are rare enough to outweigh the subject of a question.
 _FILLER = frozenset(
     re.findall(
         r"\w+",
-        "a an and are as at be by did do does for from had has have how in is it its of on or s that the this to was "
-        "were what when where which who whom whose why with",
+        "a an and are as at be by can did do does for from had has have how i in is it its many me much my of on or "
+        "our s should that the this to was we were what when where which who whom whose why with you your",
     )
 )
 
 
 def documents(path: str | Path) -> tuple[Tool, Tool]:
-    """The tools `search` and `lookup` over a folder or a JSON Lines file, indexed in memory as it is now."""
+    """Make the tools `search` and `lookup` over a folder or a JSON Lines file, indexed in memory as it is now."""
     library = _Library(Path(path).expanduser().absolute())
     example = ToolExample(
         "What powers the Varnholt lighthouse?",
@@ -49,6 +50,7 @@ class _Library:
         self._lock = threading.Lock()
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         self._titles: list[str] = []
+        self._labels: list[str] = []
         self._sentences: list[tuple[int, str]] = []
         self._spans: list[range] = []
         self._by_title: dict[tuple[str, ...], int] = {}
@@ -61,12 +63,13 @@ class _Library:
                 span = range(len(self._sentences), len(self._sentences) + len(parts))
                 indexed = [" ".join(_terms(part)) for part in parts]
                 title = _terms(page.title)
-                row = number, " ".join(title), " ".join(indexed)
+                row = number, " ".join(dict.fromkeys(title + _terms(page.file.rpartition(".")[0]))), " ".join(indexed)
                 database.execute("INSERT INTO pages(rowid, title, text) VALUES (?, ?, ?)", row)
                 database.executemany(
                     "INSERT INTO sentences(rowid, text) VALUES (?, ?)", zip(span, indexed, strict=True)
                 )
-                self._titles.append(shortened(page.title, 100))
+                self._titles.append(page.title)
+                self._labels.append(page.label)
                 self._sentences += [(number, part) for part in parts]
                 self._spans.append(span)
                 self._by_title.setdefault(tuple(title), number)
@@ -95,7 +98,7 @@ class _Library:
                 lines.append(second)
         caller_state()[self] = ranked[: len(lines)]
         if others := ranked[len(lines) :][:OTHER_TITLES]:
-            lines.append("Other pages: " + "; ".join(self._titles[page] for page in others))
+            lines.append("Other pages: " + "; ".join(self._labels[page] for page in others))
         return "\n".join(lines)
 
     def lookup(self, keyword: str) -> str:
@@ -121,7 +124,7 @@ class _Library:
     def _fitting(self, rows: list[int], size: int) -> list[int]:
         rows = list(dict.fromkeys(rows))
         texts = (self._sentences[row][1] for row in rows)
-        return rows[: len(leading(texts, size - len(self._titles[self._sentences[rows[0]][0]])))]
+        return rows[: len(leading(texts, size - len(self._labels[self._sentences[rows[0]][0]])))]
 
     def _as_text(self, rows: list[int]) -> str:
         """A line for each page, best first, with its sentences in their own order and a mark at each gap."""
@@ -129,7 +132,7 @@ class _Library:
         for row in sorted(rows):
             page, sentence = self._sentences[row]
             lines[page] += f" … {sentence}" if lines[page] and row - 1 not in rows else f" {sentence}"
-        return "\n".join(f"{self._titles[page]}:{text}" for page, text in lines.items())
+        return "\n".join(f"{self._labels[page]}:{text}" for page, text in lines.items())
 
     def _rows(self, sql: str, match: str, *values: int) -> list[int]:
         with self._lock:
@@ -137,20 +140,17 @@ class _Library:
 
 
 def _terms(text: str) -> list[str]:
-    """Words, and for Chinese and other scripts without spaces, each character and each pair of neighbours."""
-    terms = []
-    for word in _WORD.finditer(unicodedata.normalize("NFKC", text).lower()):
-        if run := word[1]:
-            terms += [*run, *(run[n : n + 2] for n in range(len(run) - 1))]
-        else:
-            terms.append(word[0])
-    return terms
+    """The words of a text, and for Chinese and other scripts without spaces, each character and each pair."""
+    text = unicodedata.normalize("NFKC", text).lower()  # In lower case, iPhone is one word, as it is in a query.
+    runs = _UNSPACED.findall(text)
+    pairs = [run[n : n + size] for run in runs for size in (1, 2) for n in range(len(run) - size + 1)]
+    return words(_UNSPACED.sub(" ", text)) + pairs
 
 
 def _query_terms(query: str) -> list[str]:
     terms = list(dict.fromkeys(_terms(query[:2000])))
     # Lone characters are in nearly every Chinese page, so they count only where the query has no pair with them.
-    paired = {character for term in terms if len(term) == 2 and re.match(f"[{_UNSPACED}]", term) for character in term}
+    paired = {character for term in terms if len(term) == 2 and _UNSPACED.match(term) for character in term}
     terms = [term for term in terms if term not in paired]
     return ([term for term in terms if term not in _FILLER] or terms)[:MAX_TERMS]
 

@@ -63,7 +63,7 @@ def test_a_folder_without_its_hidden_and_outside_files(tmp_path):
     for name in ("docs/.private.txt", "outside.txt"):
         (tmp_path / name).write_text("Staff secret.")
     (tmp_path / "docs/link.txt").symlink_to("../outside.txt")
-    assert documents(tmp_path / "docs")[0]("staff") == "Leave policy: Staff get 25 days."
+    assert documents(tmp_path / "docs")[0]("staff") == "Leave policy (sub/leave.MD): Staff get 25 days."
 
 
 @pytest.mark.parametrize(("content", "message"), [("", "no text"), ("\n{", "line 2: not JSON"), ("{}", "line 1: exp")])
@@ -73,11 +73,44 @@ def test_bad_files(tmp_path, content, message):
         documents(tmp_path / "p.jsonl")
 
 
+@pytest.mark.parametrize(
+    ("opening", "label"),
+    [
+        ('---\ntitle: "Bins: when"\ntags: [draft]\n---\n', "Bins: when (a.md)"),
+        ("---\r\ntags:\r\n  - draft\r\ntitle: >\r\n  Bin\r\n  day\r\n---\r\n# Bin day\r\n", "Bin day (a.md)"),
+        ("+++\ntitle = 'Bins'\ndraft = true\n+++\n", "Bins (a.md)"),
+        ("---\ndraft: true\n---\n\n# Bins\n", "Bins (a.md)"),
+        ("---\n---\n", "a.md"),
+    ],
+)
+def test_front_matter_gives_the_title_and_stays_out_of_passages(tmp_path, opening, label):
+    (tmp_path / "a.md").write_bytes(f"{opening}Glass goes on Friday.".encode())
+    search, lookup = documents(tmp_path)
+    assert search("glass") == f"{label}: Glass goes on Friday."
+    with pytest.raises(LookupError):
+        lookup("draft")
+
+
+def test_text_between_two_rules_is_no_front_matter(tmp_path):
+    (tmp_path / "a.md").write_text("---\nGlass goes on Friday.\n\n---\nPaper too.")
+    assert "Friday" in documents(tmp_path)[0]("glass")
+
+
+def test_a_whole_question_finds_its_subject_and_not_its_small_words(tmp_path):
+    notes = {"diary": "How much should I do, and when can we rest? What is my aim?", "iPhone": "# Mobile\nPIN: 4417"}
+    for name, text in notes.items():
+        (tmp_path / f"{name}.md").write_text(text)
+    search, _ = documents(tmp_path)
+    assert search("What is my code when I unlock the iphone?") == "Mobile (iPhone.md): PIN: 4417"
+    with pytest.raises(LookupError):
+        search("How much should my passport cost?")
+
+
 def test_notes_in_other_encodings(tmp_path):
     for name, encoding in (("café", "cp1252"), ("crèche", "utf-16")):
         (tmp_path / f"{encoding}.txt").write_text(f"The {name} opens at nine.", encoding=encoding)
     search, _ = documents(tmp_path)
     assert [search("cafe"), search("creche")] == [
-        "cp1252: The café opens at nine.",
-        "utf-16: The crèche opens at nine.",
+        "cp1252.txt: The café opens at nine.",
+        "utf-16.txt: The crèche opens at nine.",
     ]
