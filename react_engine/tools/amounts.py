@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import regex
 
+MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+
 _PLAIN = str.maketrans(
     {chr(0xFF01 + n): chr(0x21 + n) for n in range(94)} | dict(zip("\xa0\u202f\u2009’−–", "   '--", strict=True))
 )
@@ -36,7 +38,7 @@ class Amount(NamedTuple):
 
 
 def read_amount(cell: str, mark: str) -> Amount | None:
-    """The cell as a number whose decimal mark is `mark`, or None if it is not one."""
+    """Read a cell as a number whose decimal mark is `mark`. None if it is not one."""
     if len(cell) > 40:
         return None
     text = cell if cell.isascii() else cell.translate(_PLAIN)

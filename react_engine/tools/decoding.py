@@ -2,19 +2,21 @@
 
 from pathlib import Path
 
-# With more code pages to choose from, a short Western file is often taken for another: £12 becomes Ł12.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "cp932")
-
 
 def read_text(path: str | Path, name: str | None = None) -> str:
-    """The file's text, with \\n for line ends. Raises ValueError, which calls the file `name` if that is given."""
-    import chardet
+    """Read a file's text, with \\n for line ends. Raises ValueError, which calls the file `name` if that is given."""
+    from chardet import EncodingEra, detect_all
 
     try:
         data = Path(path).read_bytes()
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-        return data.decode(found["encoding"] or "utf-8").replace("\r\n", "\n").replace("\r", "\n")
+        guesses = detect_all(data, ignore_threshold=True, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+        text = data.decode(guesses[0]["encoding"] or "utf-8")
     except OSError as error:
         raise ValueError(f"{name or path} can't be read: {error.strerror}") from None
     except UnicodeDecodeError:
         raise ValueError(f"{name or path} is not text in a known encoding: save it as UTF-8") from None
+    # A close guess is often wrong, as Ł12 for £12, unless it is the commonest code page.
+    rivals = [each["encoding"] for each in guesses if 2 * each["confidence"] > guesses[0]["confidence"]]
+    if text != data.decode("cp1252", "replace") and any(text != data.decode(e or "utf-8", "replace") for e in rivals):
+        raise ValueError(f"{name or path} could be in {rivals[0]} or another encoding: save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -8,28 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from .amounts import read_amount
 from .decoding import read_text
-from .workbooks import read_sheets
+from .table_headers import find_header
+from .workbooks import Row, read_sheets
+
+__all__ = ["WORKBOOK_SUFFIXES", "Row", "Table", "read_table"]
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 _SAMPLE_ROWS = 60
-_TITLE_ROWS = 12
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?$', re.I | re.M)
 _FENCE_LINE = re.compile(r"\A\s*?```\w*$|^```\s*\Z", re.M)
-_FIGURE = re.compile(r"\W*\d")
-_TITLE_OR_HEADER = "could be a title or the header; name every column, or put an empty row below the title"
-_YEAR = re.compile(r"(?:19|20)\d\d")
-
-
-class Row(NamedTuple):
-    """The cells of a row, without the spaces around them, and the line of the file on which it starts."""
-
-    line: int
-    cells: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,7 +42,7 @@ class Table:
 
 
 def read_table(path: str | Path, header_has: Collection[str] = (), sheet: str | None = None) -> Table:
-    """The table in a file. Raises ValueError, naming the file and line.
+    """Read the table in a file. Raises ValueError, naming the file and line.
 
     A caller who expects certain columns names them in `header_has`: the first row with any of them, in any letter
     case, is then the header, and its sheet is the one to read.
@@ -62,8 +53,9 @@ def read_table(path: str | Path, header_has: Collection[str] = (), sheet: str | 
     if not rows:
         raise ValueError(f"{path} is empty")
     start = _row_with(expected, rows)
-    start = _header_index(path, rows[:_SAMPLE_ROWS]) if start is None else start
-    header, body = rows[start], rows[start + 1 :]
+    header, end = find_header(path, rows[:_SAMPLE_ROWS]) if start is None else (rows[start], start + 1)
+    above = {tuple(filter(None, row.cells)) for row in rows[:end]}  # Each page may repeat the title and header.
+    body = [row for row in rows[end:] if tuple(filter(None, row.cells)) not in above]
     for row in body if separator else ():
         if any(row.cells[len(header.cells) :]):
             raise ValueError(
@@ -71,18 +63,15 @@ def read_table(path: str | Path, header_has: Collection[str] = (), sheet: str | 
                 f"{len(header.cells)}; name every column, and put quotes around a value that holds {separator!r}"
             )
     width = 0
-    for row in rows[start:]:
+    for row in (header, *body):
         while any(row.cells[width:]):
             width += 1
-    header, *body = (Row(line, cells[:width] + ("",) * (width - len(cells))) for line, cells in rows[start:])
+    header, *body = (Row(n, cells[:width] + ("",) * (width - len(cells)), m) for n, cells, m in (header, *body))
     return Table(header.cells, tuple(row for row in body if row.cells != header.cells), separator)
 
 
 def _sheet_rows(path: Path, expected: set[str], sheet: str | None) -> list[Row]:
-    sheets = {
-        name: [Row(line, cells) for line, raw in enumerate(rows, 1) if any(cells := tuple(map(str.strip, raw)))]
-        for name, rows in read_sheets(path).items()
-    }
+    sheets = read_sheets(path)
     filled = [name for name, rows in sheets.items() if rows]
     named = [name for name in filled if _row_with(expected, sheets[name]) is not None]
     wide = [name for name in filled if any(sum(map(bool, row.cells)) > 1 for row in sheets[name])]  # Not just notes.
@@ -123,46 +112,3 @@ def _split(path: str | Path, text: str, separator: str) -> Iterator[Row]:
 
 def _row_with(names: set[str], rows: list[Row]) -> int | None:
     return next((n for n, row in enumerate(rows[:_SAMPLE_ROWS]) if names & set(map(str.casefold, row.cells))), None)
-
-
-def _header_index(path: str | Path, rows: list[Row]) -> int:
-    """The first row, unless a later one shows that all above it are titles or details of the export."""
-    filled = [sum(map(bool, row.cells)) for row in rows]
-    figures = [{n for n, cell in enumerate(row.cells) if _FIGURE.match(cell)} for row in rows]
-    values = [
-        [row.cells[n] for n in sorted(figures[i]) if not _YEAR.fullmatch(row.cells[n])] for i, row in enumerate(rows)
-    ]
-
-    def headed(index: int) -> list[int]:
-        """The columns of figures above which this row has a word."""
-        below = figures[index + 1 :]
-        words = (n for n, cell in enumerate(rows[index].cells) if cell and n not in figures[index])
-        return [n for n in words if 2 * sum(n in each for each in below) > len(below)]
-
-    start, doubt = 0, ""
-    for index, row in enumerate(rows[1:_TITLE_ROWS], 1):
-        above, widest = rows[index - 1], max(filled[:index])
-        set_off = widest <= 2 and row.line > above.line + 1
-        if filled[index] <= widest:
-            if set_off and filled[index] == 2 and values[filled.index(2)] and not values[index]:
-                start, doubt = index, ""  # Details such as "Exported, 2024-05-01", above a table of two columns.
-        elif set_off and (widest == 1 or not values[index]):
-            start, doubt = index, ""
-        elif headed(index) and not values[index]:
-            top = rows[start].cells
-            if widest > 1 and top[0] and not values[start] and not any(any(top[n : n + 1]) for n in headed(index)):
-                doubt = _TITLE_OR_HEADER  # The word may be a stray one, in a column with no name.
-            else:
-                start, doubt = index, ""
-        elif widest == 1 and above.cells[0] and 0 not in figures[index]:
-            if len(above.cells) == 1 or (filled[index] > 2 and not values[index]):
-                start = index
-            elif filled[index] > 2 or not values[index]:
-                doubt = _TITLE_OR_HEADER
-    numbers = [amount.value for cell in values[start] if (amount := read_amount(cell, ".") or read_amount(cell, ","))]
-    is_scale = len(numbers) > 1 and numbers == sorted(set(numbers))
-    if numbers and not is_scale and not headed(start):
-        doubt = "looks like data; put a row of column names above it"
-    if doubt:
-        raise ValueError(f"{path}, line {rows[start].line} {doubt}")
-    return start

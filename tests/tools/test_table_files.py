@@ -7,6 +7,8 @@ from openpyxl import Workbook
 
 from react_engine.tools.table_files import Row, read_table
 
+YEARS = ("shop", "2030 in", "2030 out", "2031 in", "2031 out", "all")
+
 
 @pytest.fixture
 def read(tmp_path):
@@ -56,7 +58,7 @@ def test_an_expected_name_finds_the_header(read):
     [
         ("\n", "is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\x81", "not text"),
-        ("name,city,\nAda,Ghent,n/a\nBob,Oslo,5\n", "line 1 could be a title or the header"),
+        ("name,city,\nAda,Ghent,unknown\nBob,Oslo,5\n", "line 1 could be a title or the header"),
         ("Ada,5\nBob,7\n", "line 1 looks like data"),
         ("name,\nAda,vip\nBob,new\n", "line 1 could be a title or the header"),
         ("a,b\n1,2\n3,4,5\n", "line 3: 3 values"),
@@ -76,9 +78,16 @@ def test_faults_are_named(read, content, message):
         ("name,,note\nAda,Ghent,vip\nBob,Oslo,new\n", ("name", "", "note")),
         ("Guests,,\n,,\nname,,note\nAda,,\nBob,Oslo,new\n", ("name", "", "note")),
         ("name,\nAda,5\nBob,7\n", ("name", "")),
+        ("name,city,\nAda,Ghent,n/a\nBob,Oslo,5\n", ("name", "city", "")),
+        (",name,n\nA,Ada,n/a\nB,Bob,5\n", ("", "name", "n")),
         (",n\n0,5\n1,7\n", ("", "n")),
         ("Guests,,\nname,city,note\nAda,Ghent,vip\nBob,Oslo,new\n", ("name", "city", "note")),
-        (",Sales,Sales\nname,in,out\nAda,5,6\nBob,7,8\n", ("name", "in", "out")),
+        (",Sales,Sales\nname,in,out\nAda,5,6\nBob,7,8\n", ("name", "Sales in", "Sales out")),
+        ("shop,2030,,2031,,\n,in,out,in,out,all\nA,1,2,3,4,9\nB,5,6,7,8,9\n", YEARS),
+        ("Report\n\n,2030,,2031,,\nshop,in,out,in,out,all\nA,1,2,3,4,9\nB,5,6,7,8,9\n", YEARS),
+        (",Sales,\nshop,2030,2031\nA,1,2\nB,5,6\n", ("shop", "Sales 2030", "Sales 2031")),
+        ("name,weight,height\n,kg,cm\nAda,60,170\nBob,80,180\n", ("name", "weight kg", "height cm")),
+        ("By,Cy,\nname,in,out\nAda,5,6\nBob,7,8\n", ("name", "in", "out")),
         ("By,Cy\nOn,Monday\n\nname,city,note\nAda,Ghent,vip\nBob,Oslo,new\n", ("name", "city", "note")),
     ],
 )
@@ -91,7 +100,11 @@ def test_no_row_is_lost_to_the_header(read, content, columns):
     ("encoding", "cells"),
     [
         *((encoding, ("Zürich", "€5")) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
-        *(("cp1252", cells) for cells in [("A", "£12"), ("Zoë’s", "20°C"), ("Crème brûlée", "Peña")]),
+        *(("cp1252", cells) for cells in [("Zoë’s", "20°C"), ("Crème brûlée", "Peña")]),
+        ("cp1250", ("Łódź Wrocław Gdańsk", "Poznań Białystok")),
+        ("cp1254", ("Eskişehir İstanbul Muğla", "Şanlıurfa Aydın")),
+        ("cp1253", ("Αθήνα", "Πάτρα")),
+        ("cp949", ("서울", "부산")),
         ("cp1251", ("Иван", "Москва")),
         ("gbk", ("张伟", "北京")),
         ("cp932", ("さくら", "東京")),
@@ -99,6 +112,24 @@ def test_no_row_is_lost_to_the_header(read, content, columns):
 )
 def test_encodings(read, encoding, cells):
     assert read(f"a,b\r\n{','.join(cells)}\r\n".encode(encoding)).rows == (Row(2, cells),)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cells"),
+    [
+        *(
+            ("cp1252", cells)
+            for cells in [("A", "£12"), ("Malmö", "Århus Tromsø"), ("Søren", "René"), ("5 µg", "½ cup")]
+        ),
+        ("cp1250", ("Łódź", "Gdańsk")),
+        ("cp1254", ("Eskişehir", "Muğla")),
+    ],
+)
+def test_a_file_that_fits_several_code_pages_is_read_rightly_or_refused(read, encoding, cells):
+    try:
+        assert read(f"a,b\r\n{','.join(cells)}\r\n".encode(encoding)).rows == (Row(2, cells),)
+    except ValueError as error:
+        assert "save it as UTF-8" in str(error)
 
 
 @pytest.mark.parametrize(
@@ -127,6 +158,31 @@ def test_a_workbook_reads_as_its_cells_are_meant(tmp_path):
     table = read_table(tmp_path / "t.XLSX")
     cells = ("Zoë", "0.3", "25%", "01234", "2031-02-01", "2031-02-01 09:30:00", "=B4*2", "TRUE")
     assert (table.columns[-2:], table.rows, table.decimal_mark) == (("twice", ""), (Row(4, cells),), ".")
+
+
+@pytest.mark.parametrize(
+    ("rows", "merged", "table"),
+    [
+        ("a,b/N,x/,y/S,z", "A2:A3", "a,b/N,x/N,y/S,z"),
+        ("a,b/N,x/,/S,z", "A2:A3 B2:B3", "a,b/N,x/S,z"),
+        ("a,b/x,N/y", "B2:B5000", "a,b/x,N/y,N"),
+        ("Report//a,b,c/x,1,2", "A1:C2", "a,b,c/x,1,2"),
+        ("a,b,c/x,shut,/y,1,2", "B2:C2", "a,b,c/x,shut,/y,1,2"),
+        ("shop,Sales,,/,in,out,note/x,1,2,new", "A1:A2 B1:C1", "shop,Sales in,Sales out,note/x,1,2,new"),
+        ("Name,,City/first,last,/Ada,Lee,Ghent", "A1:B1 C1:C2", "Name first,Name last,City/Ada,Lee,Ghent"),
+        ("Name,,City/Ada,Lee,Ghent/Bob,Day,Oslo", "A1:B1", "Name,,City/Ada,Lee,Ghent/Bob,Day,Oslo"),
+        ("a,2030/,Q,,R/,i,o,i/x,1,2,3", "A1:A3 B1:D1 B2:C2", "a,2030 Q i,2030 Q o,2030 R i/x,1,2,3"),
+    ],
+)
+def test_merged_cells(tmp_path, rows, merged, table):
+    book = Workbook()
+    for row in rows.split("/"):
+        book.active.append([cell or None for cell in row.split(",")])
+    for cells in merged.split():
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "t.xlsx")
+    read = read_table(tmp_path / "t.xlsx")
+    assert "/".join(map(",".join, [read.columns, *(row.cells for row in read.rows)])) == table
 
 
 def test_a_formula_gives_its_saved_result(tmp_path):

@@ -4,34 +4,36 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timezone
 from typing import Literal
 
-from ..amounts import Amount, read_amount
+from dateutil.parser import parserinfo
+
+from ..amounts import MISSING, Amount, read_amount
 from ..table_files import Row, Table
-from .cell_dates import in_iso_form, read_cell_date
-from .moments import MONTHS
+from .datetimes import read_cell
 
 Value = int | float | str | None
 
-MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-
 # A digit before any word, after a short one or a month as in "Rs 5" and "March 5", or a year anywhere.
-_LOOKS_LIKE_FIGURE = re.compile(rf"\W*(?:(?:[^\W\d]{{1,3}}|{'|'.join(MONTHS)})\W+|v)?\d|.{{0,20}}\b(?:19|20)\d\d\b")
+_MONTHS = "|".join(names[-1] for names in parserinfo.MONTHS)
+_LOOKS_LIKE_FIGURE = re.compile(rf"\W*(?:(?:[^\W\d]{{1,3}}|{_MONTHS})\W+|v)?\d|.{{0,20}}\b(?:19|20)\d\d\b")
 _SORTING_SHAPE = re.compile(r"(?![-(])\D*(?:0+\D*|0000.*)")
-_VERSION = re.compile(r"\d\d?\.\d\d?")
+_DECIMAL_OR_VERSION = re.compile(r"\d\d?(?:\.\d\d?)?")
+_VERSION = re.compile(r"[vV]?\d{1,9}(?:\.\d{1,9})*")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`flaw` says why a column that looks like numbers or dates had to stay text."""
+    """A typed column. `flaw` says why one that looks like numbers or dates had to stay text."""
 
     name: str
     values: list[Value]
-    kind: Literal["number", "date", "text"] = "text"
+    kind: Literal["number", "date", "version", "text"] = "text"
     unit: str = ""
     flaw: str = ""
     spellings: dict[Value, str] = field(default_factory=dict)  # So that 1.10 is not shown as 1.1.
+    merged_line: int = 0  # A line that repeats the number of a merged cell.
 
     @property
     def sample(self) -> str:
@@ -59,7 +61,7 @@ def amounts_in(table: Table, position: int) -> tuple[dict[str, Amount], str]:
 def typed_columns(
     headings: Sequence[str], rows: Sequence[Row], amounts: Sequence[tuple[dict[str, Amount], str]]
 ) -> list[Column]:
-    """`amounts` has what `amounts_in` found in each column."""
+    """Name and type each column. `amounts` has what `amounts_in` found in each column."""
     cells = [[row.cells[n] for row in rows] for n in range(len(headings))]
     present = [[cell for cell in dict.fromkeys(column) if cell.lower() not in MISSING] for column in cells]
     dates = [{order: found for order in (True, False) if (found := _dates(each, order))} for each in present]
@@ -73,6 +75,8 @@ def typed_columns(
             return Column(name, [tidy[cell] or None for cell in cells[n]], flaw=flaw)
 
         numbers, undecided = amounts[n]
+        if not dates[n] and _are_versions(name, present[n], numbers):
+            return Column(name, [None if cell.lower() in MISSING else cell for cell in cells[n]], "version")
         if present[n] and all(cell in numbers for cell in present[n]):
             if undecided:
                 return text(undecided, "could be thousands or a decimal; write it without a thousands separator")
@@ -81,22 +85,35 @@ def typed_columns(
                 first, odd, *_ = units.values()
                 return text(odd, f"has another unit than {first!r}")
             spellings: dict[Value, str] = {}
-            if all(map(_VERSION.fullmatch, present[n])) and (odd := _ending_in_zero(present[n])):
-                as_versions = sorted(present[n], key=lambda cell: tuple(map(int, cell.split("."))))
+            if all(map(_DECIMAL_OR_VERSION.fullmatch, present[n])) and (odd := _ending_in_zero(present[n])):
+                as_versions = sorted(present[n], key=version_key)
                 spellings = {float(cell): cell for cell in sorted(present[n], key=float)}
                 if as_versions != list(spellings.values()):
                     return text(odd, "could be a decimal or a version; give all decimals the same number of digits")
             values: list[Value] = [numbers[cell].value if cell in numbers else None for cell in cells[n]]
-            return Column(name, values, "number", "".join(units), spellings=spellings)
+            merged = next((row.line for row in rows if n in row.merged and row.cells[n] in numbers), 0)
+            return Column(name, values, "number", "".join(units), spellings=spellings, merged_line=merged)
 
         if readings := [dates[n][order] for order in dates[n] if order in orders] or list(dates[n].values()):
             if odd := next((cell for cell in present[n] if readings[0][cell] != readings[-1][cell]), ""):
                 return text(odd, "could be day or month first; write dates as YYYY-MM-DD")
-            if iso := in_iso_form(readings[0]):
+            if iso := _in_iso_form(readings[0]):
                 return Column(name, [iso[0].get(cell) for cell in cells[n]], "date", iso[1])
         return text(*_flaw(present[n], numbers))
 
     return [column(n, name) for n, name in enumerate(_unique_names(headings))]
+
+
+def version_key(text: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d{1,9}", text)]
+
+
+def _are_versions(name: str, cells: list[str], numbers: dict[str, Amount]) -> bool:
+    """Whether cells are versions. Nothing but its heading tells a column of 1.9 and 1.11 from one of decimals."""
+    if not all(map(_VERSION.fullmatch, cells)) or not any("." in cell for cell in cells):
+        return False
+    is_plain = any(cell[0] in "vV" or (cell.count(".") > 1 and cell not in numbers) for cell in cells)
+    return is_plain or bool(re.search(r"(?:^|_)(?:versi|ver$|release$)|версия|版本", name))
 
 
 def _unique_names(headings: Sequence[str]) -> list[str]:
@@ -121,16 +138,30 @@ def _units(amounts: dict[str, Amount]) -> dict[str, str]:
 
 
 def _ending_in_zero(cells: list[str]) -> str:
-    return next((cell for cell in cells if cell[-1] == "0" and cell[-2] != "."), "")
+    return next((cell for cell in cells if re.search(r"\.\d0", cell)), "")
 
 
 def _dates(cells: list[str], day_first: bool) -> dict[str, datetime] | None:
     found = {}
     for cell in cells:
-        if len(cell) > 50 or not (moment := read_cell_date(cell.replace("\u202f", " "), day_first)):
+        if len(cell) > 50 or not (moment := read_cell(cell, day_first)):
             return None
         found[cell] = moment
     return found
+
+
+def _in_iso_form(moments: dict[str, datetime]) -> tuple[dict[str, str], str] | None:
+    """Write each cell in one form that sorts, and name their time zone. None if they can't be put in one order."""
+    if len({(at.date() == date.min, at.tzinfo is None) for at in moments.values()}) > 1:
+        return None
+    zones = {at.tzinfo for at in moments.values()}
+    zone = zones.pop() if len(zones) == 1 else timezone.utc
+    moments = {cell: at.astimezone(zone) for cell, at in moments.items()} if zone else moments
+    # Only as much of 2031-03-05 14:00:00.000 as is needed.
+    start = 11 if next(iter(moments.values())).date() == date.min else 0
+    stop = max(23 if t.microsecond else 19 if t.second else 16 if t.hour or t.minute else 10 for t in moments.values())
+    stop = max(stop, 16 if start or zone else 10)
+    return {cell: at.isoformat(" ", "milliseconds")[start:stop] for cell, at in moments.items()}, str(zone or "")
 
 
 def _flaw(cells: list[str], numbers: dict[str, Amount]) -> tuple[str, str]:

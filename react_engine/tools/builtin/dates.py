@@ -6,7 +6,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from ..definition import ToolExample, tool
-from .moments import Moment, Unreadable, normalised, offset_zone, read_coming_moment, read_moment
+from .datetimes import UNIT, Moment, Unreadable, normalised, offset_zone, read_coming_moment, read_moment
 
 # Cities that people ask about and that no zone is named after.
 _ALSO_KNOWN = {
@@ -78,7 +78,7 @@ def _zone(text: str) -> tzinfo | None:
 
 
 def _moment_in_zone(text: str) -> Moment:
-    """A moment with perhaps a zone after it, as in "tomorrow 9:00 in New York", or amid it: "now in Rome + 2 days"."""
+    """Read a moment with perhaps a zone after it, as in "9:00 in New York", or amid it: "now in Rome + 2 days"."""
     try:
         return read_moment(text, datetime.now())
     except Unreadable:
@@ -88,6 +88,8 @@ def _moment_in_zone(text: str) -> Moment:
                 if zone := _zone(" ".join(words[start:stop])):
                     head = words[: start - 1] if words[start - 1 : start] == ["in"] else words[:start]
                     return read_moment(" ".join(head + words[stop:]), datetime.now(zone))
+        if re.search(rf"\b{UNIT}", text) and not re.search(rf"\b\d+ ?{UNIT}", re.sub(r"\d\.\d+", "", text)):
+            raise Unreadable(f"can't read {text!r}; give a whole number in digits, as in today + 10 days") from None
         if unknown := re.search(r"(?:^| )in (\D+)$|^([a-z]+/\D+)$", text):
             name = unknown[1] or unknown[2]
             raise LookupError(f"unknown time zone {name!r}; name one like Europe/Paris or UTC+2") from None

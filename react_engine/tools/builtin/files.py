@@ -15,7 +15,7 @@ LISTED_FILES = 20
 
 
 def read_file(folder: str | Path) -> Tool:
-    """A tool that reads the files in a folder. Hidden files, and all that a link or `..` leads out to, are refused."""
+    """Make a tool that reads the files in a folder. It refuses hidden files, and links or `..` that lead out."""
     root = Path(folder).expanduser().resolve()
     if not root.is_dir():
         raise ValueError(f"{folder}: no such folder")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..databases import claim, create_private
 from ..definition import Tool, ToolExample, tool
-from .moments import Moment, Unreadable, normalised, read_coming_moment
+from .datetimes import Moment, Unreadable, normalised, read_coming_moment
 
 FORMAT_VERSION = 1
 LISTED = 20
@@ -28,7 +28,7 @@ _QUALIFIER = re.compile(
 
 
 def reminders(path: str | Path) -> tuple[Tool, Tool, Tool]:
-    """The tools `add_reminder`, `list_reminders` and `complete_reminder`. The file is created if need be."""
+    """Make the tools `add_reminder`, `list_reminders` and `complete_reminder`. The file is created if need be."""
     store = _Store(Path(path).expanduser().absolute())
     store.prepare()
     example = ToolExample(

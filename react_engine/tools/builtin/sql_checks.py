@@ -17,8 +17,11 @@ _PASSING = (exp.Paren, exp.Distinct, exp.Lower, exp.Upper, exp.Trim, exp.Coalesc
 _HARMLESS = (*_MATCHES, exp.Is, exp.Count, exp.Length, exp.Group, exp.GroupConcat, exp.DPipe, exp.Window)
 
 
-def check_query(sql: str, table: str, columns: Sequence[Column]) -> bool:
-    """Raise ValueError for arithmetic or ordering that would be wrong. Returns whether rows are combined or ranked."""
+def check_query(sql: str, table: str, columns: Sequence[Column]) -> tuple[bool, list[tuple[Column, str]]]:
+    """Raise ValueError for arithmetic or ordering that would be wrong.
+
+    Returns whether rows are combined or ranked, and each text that a column of text is required to equal.
+    """
     try:
         schema: dict[str, object] = {table: {column.name: "TEXT" for column in columns}}
         # This spells out *, ORDER BY 2 and the like, so that every use of a column is in the tree.
@@ -27,9 +30,13 @@ def check_query(sql: str, table: str, columns: Sequence[Column]) -> bool:
         )
     except (SqlglotError, RecursionError):
         raise ValueError("this query can't be checked; write a simpler one") from None
-    uses = list(tree.find_all(exp.Column))
+    uses, sought = list(tree.find_all(exp.Column)), []
     for column in (column for column in columns if column.kind == "number" or column.sample):
         pending: list[exp.Expr] = [use for use in uses if use.name == column.name and use.table]
+        equalities = [
+            use.parent for use in pending if isinstance(use.parent, exp.EQ | exp.In) and column.kind == "text"
+        ]
+        sought += [(column, each.name) for use in equalities for each in use.iter_expressions() if each.is_string]
         aliases = set()
         while pending:
             node = pending.pop()
@@ -45,7 +52,7 @@ def check_query(sql: str, table: str, columns: Sequence[Column]) -> bool:
                 _check_use(column, parent)
                 is_condition = isinstance(parent, exp.Case | exp.If) and node.arg_key == "this"
                 pending += [parent] if isinstance(parent, (*_PASSING, exp.Min, exp.Max)) and not is_condition else []
-    return bool(tree.find(exp.AggFunc, exp.Anonymous, exp.Limit))
+    return bool(tree.find(exp.AggFunc, exp.Anonymous, exp.Limit)), sought
 
 
 def _is_other(use: exp.Column, alias: exp.Alias) -> bool:
@@ -61,6 +68,11 @@ def _check_use(column: Column, use: exp.Expr) -> None:
     if column.kind == "number":
         if not isinstance(use, exp.Like) and (odd := [text for text in texts if not re.fullmatch(r"-?[\d.]+", text)]):
             raise ValueError(f"{name} holds numbers: write {odd[0]!r} as a plain number, with no unit or separators")
+        if column.merged_line and isinstance(use, exp.Sum | exp.Avg):
+            raise ValueError(
+                f"{name} has a cell that is merged down to line {column.merged_line}, which could count once or for "
+                "each row; unmerge it in the file"
+            )
         if _is_date_function(use) and "unixepoch" not in str(use.parent).lower():
             raise ValueError(
                 f"{name} holds numbers like {sample}, not dates; if they are dates, format them so in the file"
@@ -78,7 +90,7 @@ def _check_use(column: Column, use: exp.Expr) -> None:
         advice = f"; for days between dates, subtract julianday({name})" if column.kind == "date" else ""
         raise ValueError(f"can't calculate with {name}: it holds text like {sample[:40]!r}{advice}")
     elif any(each.is_number or isinstance(each, _ARITHMETIC) for each in operands):
-        if column.kind == "date" or isinstance(use, _RANGES):
+        if column.kind != "text" or isinstance(use, _RANGES):
             raise ValueError(f"{name} holds text like {sample[:40]!r}: compare it with such text, in quotes")
     elif column.kind == "date" and not isinstance(use, exp.Like):
         form = re.sub(r"\d", "0", sample)

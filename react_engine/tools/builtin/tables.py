@@ -7,16 +7,18 @@ import threading
 import time
 from collections.abc import Collection
 from contextlib import closing, suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from ..definition import Tool, ToolExample, tool
 from ..table_files import WORKBOOK_SUFFIXES, read_table
-from .columns import Column, Value, amounts_in, sql_name, typed_columns
+from .columns import Column, Value, amounts_in, sql_name, typed_columns, version_key
 from .passages import shortened
 from .totals import find_totals
 
 MAX_ROWS = 20
+LISTED_VALUES = 6
 MAX_CHARACTERS = 1500
 MAX_QUERY_LENGTH = 10_000
 MAX_VALUE_BYTES = 1_000_000
@@ -28,7 +30,7 @@ _QUOTED = re.compile(
 
 
 def query_table(path: str | Path, *, time_limit: float = 5.0, total_lines: Collection[int] | None = None) -> Tool:
-    """A tool that runs SELECT statements on the file, as it is now, for at most `time_limit` seconds each.
+    """Make a tool that runs SELECT statements on the file, as it is now, for at most `time_limit` seconds each.
 
     A sheet is named as in "book.xlsx#Sales". Rows of totals are found and left out, unless `total_lines` lists them.
     """
@@ -82,20 +84,20 @@ class _Table:
             raise ValueError(f"the query is longer than {MAX_QUERY_LENGTH} characters")
         sql = _QUOTED.sub(self._requoted, re.sub(r"\A```(?:sql)?|```\Z", "", sql.strip(), flags=re.I))
         result = self._run(self._database, sql)
-        combines_rows = check_query(sql, self.name.strip('"'), list(self._columns.values()))
+        combines_rows, sought = check_query(sql, self.name.strip('"'), list(self._columns.values()))
         if combines_rows and self._without_doubtful and self._run(self._without_doubtful, sql) != result:
             raise ValueError(
-                f"the result depends on what may be a total or units rather than data: {self.doubt}. Delete such rows "
+                f"the result depends on what may be a total rather than data: {self.doubt}. Delete such rows "
                 "from the file, or list their lines in query_table(path, total_lines=[...]), where [] means none"
             )
-        return result
+        return "\n".join([result, *filter(None, (_if_absent(column, text) for column, text in sought[:3]))])
 
     def _filled(self, rows: list[tuple[Value, ...]]) -> sqlite3.Connection:
         # Whole numbers are stored as floats too, so that 7 / 2 is 3.5 and not 3.
-        types = [
-            f"`{c.name}` {'REAL' if c.kind == 'number' else 'TEXT'} COLLATE NOCASE" for c in self._columns.values()
-        ]
+        declared = {"number": "REAL COLLATE NOCASE", "version": "TEXT COLLATE version"}
+        types = [f"`{c.name}` {declared.get(c.kind, 'TEXT COLLATE NOCASE')}" for c in self._columns.values()]
         with sqlite3.connect(":memory:", check_same_thread=False) as database:
+            database.create_collation("version", _compare_versions)
             database.execute(f"CREATE TABLE {self.name} ({', '.join(types)})")
             database.executemany(f"INSERT INTO {self.name} VALUES ({', '.join('?' * len(types))})", rows)
         database.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
@@ -144,11 +146,33 @@ def _spelled(name: str) -> str:
     return f'"{name}"'
 
 
+def _compare_versions(first: str, second: str) -> int:
+    return (version_key(first) > version_key(second)) - (version_key(first) < version_key(second))
+
+
 def _described(column: Column) -> str:
-    facts = [column.kind, column.unit and f"in {column.unit}"]
-    if column.kind != "number" and 0 < len(column.sample) <= 30:
+    """A column for the tool's description. One with few values lists them, so that a query can spell them rightly."""
+    facts, distinct = [column.kind, column.unit and f"in {column.unit}"], _distinct(column)
+    listed = ", ".join(map(repr, distinct[: LISTED_VALUES + 1]))
+    if column.kind == "text" and 0 < len(distinct) <= min(LISTED_VALUES, len(column.values) / 2) and len(listed) <= 100:
+        facts.append(f"one of {listed}")
+    elif column.kind != "number" and 0 < len(column.sample) <= 30:
         facts.append(f"like {column.sample!r}")
     return f"{_spelled(column.name)} ({', '.join(filter(None, facts))})"
+
+
+def _distinct(column: Column) -> list[str]:
+    return [str(value) for value in dict.fromkeys(column.values) if value]
+
+
+def _if_absent(column: Column, text: str) -> str:
+    """A note if no cell equals the text, since a count of 0 would hide a misspelling. Otherwise nothing."""
+    distinct = _distinct(column)
+    if not text or text.encode().lower() in {value.encode().lower() for value in distinct}:  # ASCII case, as in SQLite
+        return ""
+    close = get_close_matches(text[:60], [shortened(value, 60) for value in distinct[:5000]], cutoff=0.5)
+    advice = f"; it has {', '.join(map(repr, close))}" if close else ""
+    return f"(The column {column.name} has no {shortened(text, 60)!r}{advice}.)"
 
 
 def _as_text(headings: list[str], rows: list[tuple[Value, ...]]) -> str:

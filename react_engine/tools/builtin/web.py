@@ -35,7 +35,7 @@ def checked_url(url: str, service: str) -> str:
 def get_json(
     service: str, url: str, parameters: dict[str, Any], headers: dict[str, str] | None = None
 ) -> dict[str, Any]:
-    """The service's reply. A short Retry-After is waited for; during a long one, calls fail without being sent."""
+    """Fetch a service's reply. A short Retry-After is waited for; during a long one, calls fail without being sent."""
     headers = {"User-Agent": USER_AGENT, "Accept": "application/json", **(headers or {})}
     patience = time.monotonic() + LONGEST_WAIT
     for _ in range(3):

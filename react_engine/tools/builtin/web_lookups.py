@@ -21,7 +21,7 @@ _SEARXNG_ADVICE = {
 
 
 def wikipedia(site: str = "en", *, contact: str | None = None) -> Tool:
-    """A tool that searches Wikipedia. `site` is a language code, or the address of another wiki's api.php.
+    """Make a tool that searches Wikipedia. `site` is a language code, or the address of a wiki's api.php.
 
     `contact`, by default from REACT_ENGINE_CONTACT, is the email address or URL that Wikimedia wants from a client.
     """
@@ -57,7 +57,7 @@ def wikipedia(site: str = "en", *, contact: str | None = None) -> Tool:
 
 
 def web_search(url: str) -> Tool:
-    """A tool that searches the web, or the news, through the SearXNG server at `url`."""
+    """Make a tool that searches the web, or the news, through the SearXNG server at `url`."""
     parts = urlsplit(checked_url(url, "SearXNG"))
     endpoint = parts._replace(path=parts.path.rstrip("/").removesuffix("/search") + "/search").geturl()
 

@@ -37,14 +37,22 @@ def test_now_in_a_zone(query):
     assert any(f"{at:%Y-%m-%d %H:%M} in Pacific/Kiritimati" in shown for at in (before, before + timedelta(minutes=1)))
 
 
-@pytest.mark.parametrize(("query", "days"), [("today's date", 0), ("in 2 weeks", 14), ("3天前", -3), ("明天", 1)])
+@pytest.mark.parametrize(
+    ("query", "days"), [("today's date", 0), ("in 2 weeks", 14), ("in eight days", 8), ("3天前", -3), ("明天", 1)]
+)
 def test_days_from_today(query, days):
     assert date(f"today to {date(query)}").split()[0] == str(days)
 
 
 @pytest.mark.parametrize(
     ("query", "message"),
-    [("01/02/2024", "day or month first"), ("2023-02-29", "range"), ("now in Narnia", "zone"), ("soon", "like today")],
+    [
+        ("01/02/2024", "day or month first"),
+        ("2023-02-29", "range"),
+        ("now in Narnia", "zone"),
+        ("soon", "like today"),
+        *((f"in {count} days", "in digits") for count in ("a few", "forty", "1.5")),
+    ],
 )
 def test_refusals(query, message):
     with pytest.raises((ValueError, LookupError), match=message):

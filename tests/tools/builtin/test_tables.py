@@ -80,6 +80,7 @@ def test_another_column_settles_the_decimal_mark_and_the_order_of_dates(table):
         ("05.01.2030", "01.02.2030", "2030-02-01"),
         ("31-Dec-99", "1-Feb-24", "2024-02-01"),
         ("Wednesday, January 9, 2030", "Friday, February 1, 2030", "2030-02-01"),
+        ("05Mar2030", "1Apr2030", "2030-04-01"),
         ("2030/9/1", "2030年10月1日", "2030-10-01"),
         ("1/15/2030 9:05", "1/15/2030 10:00", "2030-01-15 10:00"),
         ("1/15/2030 12:05 AM", "1/15/2030 1:00:30 PM", "2030-01-15 13:00:30"),
@@ -128,6 +129,7 @@ def test_identifiers_stay_as_written(table, cells):
         (("$5", "€7"), "another unit"),
         (("5%", "0.2"), "another unit"),
         (("5k", "900"), "line 2 is not a number"),
+        (("2", "1.9", "1.10"), "'1.10' on line 4 could be a decimal or a version"),
         (("1.9", "1.10"), "'1.10' on line 3 could be a decimal or a version"),
     ],
 )
@@ -212,7 +214,6 @@ def test_sound_comparisons_pass(table, condition):
         ("a,n,m/pear,12,105/fig,25,220/Razem,37,325", "2 | 37"),
         ("a,n/A,10/A,20/A Total,30/B,5/B Total,5/Grand Total,35", "3 | 35"),
         ("a,n/Nord,10/Nord,20/Nord Ergebnis,30/Süd,5/Süd Ergebnis,5/Gesamtergebnis,35", "3 | 35"),
-        ("a,n/pear,10/fig,20/Ara toplam,30/kale,5/Ara toplam,5/Genel toplam,35", "3 | 35"),
         ("a,b,n/N,pear,10/N,fig,20/N,,30/S,pear,5/S,fig,6/S,,11/,,41", "4 | 41"),
         ("a,n/North,31/pear,11/fig,20/South,12/pear,5/fig,7/Grand Total,43", "4 | 43"),
         ("a,n/Jan,10/Feb,20/Mar,5/Q1,35/Apr,1/May,2/Jun,4/Q2,7/Year,42", "6 | 42"),
@@ -227,6 +228,7 @@ def test_sound_comparisons_pass(table, condition):
         ("a,n/Ann,30/Bob,20/Cy,10", "3 | 60"),
         ("a,n/Ann,125.75/Bob,125.75", "2 | 251.5"),
         ("a,n/Aim,4/Crest,6/Colgate Total,5/Zest,1", "4 | 16"),
+        ("a,b,n/Ann,x,7/Bob,,7/Cy,y,3/Di,,3/Ed,x,9/Flo,y,2", "6 | 31"),
         ("a,n/Aim,4/Colgate Total,7/Crest,9", "3 | 20"),
     ],
 )
@@ -242,11 +244,12 @@ def test_totals_are_not_counted_and_data_is(table, rows, result):
         ("a,n,share/pear,10,33%/fig,20,66%/Alle,30,100%", 4),
         ("a,n/pear,10/fig,20/Total,30/Average,15", 5),
         ("a,b,n/pear,x,10/fig,y,20/,,15", 4),
+        ("a,n/pear,10/fig,20/Ara toplam,30/kale,5/Ara toplam,5/Genel toplam,35", 7),
     ],
 )
 def test_a_row_that_may_be_a_total_stops_only_the_queries_that_depend_on_it(table, rows, line):
     query = table(rows.replace("/", "\n"))
-    with pytest.raises(ValueError, match=f"may be a total or units rather than data: line {line}"):
+    with pytest.raises(ValueError, match=f"may be a total rather than data: line {line}"):
         query("SELECT SUM(n) FROM my_plants")
     assert query("SELECT SUM(n) FROM my_plants WHERE a IN ('pear', 'fig')") == "30"
 
@@ -281,6 +284,45 @@ def test_a_sheet_of_a_workbook(tmp_path):
     with pytest.raises(ValueError, match=r"name one, as in b\.xlsx#Sheet"):
         query_table(tmp_path / "b.xlsx")
     assert query_table(tmp_path / "b.xlsx#Q1 Sales")("SELECT SUM(n) FROM q1_sales") == "3.234"
+
+
+def test_a_merged_number_can_be_matched_but_not_summed(tmp_path):
+    book = Workbook()
+    for row in (["year", "n"], [2030, 12], [None, 7], [2031, 4]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "t.xlsx")
+    query = query_table(tmp_path / "t.xlsx")
+    assert query("SELECT SUM(n) FROM t WHERE year = 2030") == "19"
+    with pytest.raises(ValueError, match="merged down to line 3"):
+        query("SELECT SUM(year) FROM t")
+
+
+@pytest.mark.parametrize(
+    ("heading", "old", "new"),
+    [("App version", "1.9", "1.11"), ("Versión", "3.1", "3.10"), ("n", "1.9.2", "1.10"), ("n", "v9", "v10.1")],
+)
+def test_versions_stay_as_written_and_sort_as_versions(table, heading, old, new):
+    query = table(f"a,{heading}\nx,{new}\ny,{old}\nz,n/a\n")
+    name = heading.lower().replace(" ", "_")
+    assert query(f"SELECT MAX({name}) FROM my_plants") == new
+    assert query(f"SELECT a FROM my_plants WHERE {name} > '{old}'") == "x"
+    assert query(f"SELECT a FROM my_plants WHERE {name} = '{old}'") == "y"
+    with pytest.raises(ValueError, match="in quotes"):
+        query(f"SELECT a FROM my_plants WHERE {name} = 3.10")
+
+
+def test_a_conversion_is_no_version(table):
+    assert table("a,conversion\nx,1.9\ny,1.11\n")("SELECT MAX(conversion) FROM my_plants") == "1.9"
+
+
+def test_few_values_are_listed_and_a_misspelt_one_is_pointed_out(table):
+    query = table("city,n\nŁódź,1\nOslo,2\nŁódź,4\nOslo,9\n")
+    assert "one of 'Łódź', 'Oslo'" in query.description
+    assert query("SELECT COUNT(*) FROM my_plants WHERE city = 'oslo'") == "2"
+    assert query("SELECT COUNT(*) FROM my_plants WHERE city IN ('łódź')") == (
+        "0\n(The column city has no 'łódź'; it has 'Łódź'.)"
+    )
 
 
 def test_a_keyword_is_described_in_quotes(table):

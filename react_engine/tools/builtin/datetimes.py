@@ -1,20 +1,24 @@
 """Read a date or time as people write it: "2031-03-05 14:00", "next Friday at 5pm", "today + 3 weeks"."""
 
-import calendar
 import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from dateutil.parser import parserinfo
+from dateutil.relativedelta import relativedelta
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MAX_LENGTH = 200
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+_month = parserinfo().month
 _NEAR_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1, "day after tomorrow": 2, "day before yesterday": -2}
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+_NUMERALS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen twenty"
+)
+_COUNTS = {"a": 1, "an": 1} | {word: n for n, word in enumerate(_NUMERALS.split())}
 _REWRITES = [
     (r"today['’]?s date", "today"),
     (r"\bright now\b", "now"),
@@ -26,13 +30,12 @@ _REWRITES = [
     *{"天": " days", "周": " weeks", "月": " months", "年": " years", "小时": " hours", "分钟": " minutes"}.items(),
     *{"前": "ago", "后": "later", r"\bplus\b": "+", r"\bminus\b": "-", r"\bnoon\b": "12:00"}.items(),
     (r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?", ""),
-    (r"(?<=\d)t(?=\d)", " "),
-    (r"\b([ap])\.m\b\.?", r"\1m"),
     (r"\bnext (week|month|year)\b", r"in 1 \1"),
     (r"\blast (week|month|year)\b", r"1 \1 ago"),
     (r"\s+", " "),
 ]
-_SPAN = rf"\b(\d+|{'|'.join(_COUNTS)}) ?(second|minute|min|hour|day|week|month|year)s?\b"
+UNIT = r"(second|minute|min|hour|day|week|month|year)s?\b"
+_SPAN = rf"\b(\d+|{'|'.join(_COUNTS)}) ?{UNIT}"
 _SPANS = rf"(?P<spans>{_SPAN}(?:(?: and)? {_SPAN})*)"
 _SHIFTS = [
     (re.compile(rf"(?P<base>.*?) ?\+ ?{_SPANS}"), 1),
@@ -44,8 +47,13 @@ _SHIFTS = [
     (re.compile(rf"{_SPANS} before (?P<base>.+)"), -1),
 ]
 _CLOCK = re.compile(
-    r"(?:\bat )?\b(\d\d?)(?:(?::(\d\d))(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?| ?([ap]m))(z| ?[+-]\d\d:\d\d)?\b"
+    r"(?:\bat |\b|(?<=\d)t)(?<![:+-])(\d\d?)(?::(\d\d)(?::(\d\d)(\.\d+)?)?|(?= ?[ap]\.?m))(?: ?([ap])\.?m\b\.?)?"
+    r"(?: ?(z|utc$|[+-]\d\d:\d\d))?(?!\w)"
 )
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+# With points, a short year needs a padded day and month: 1.2.10 is a version.
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|(?<=[-/])\d\d|(?<=\d\d\.\d\d\.)\d\d)")
+_NAMED = re.compile(r"(?:(\d\d?)\W*([a-z]+)|([a-z]+)\W*(\d\d?))(?:(?:\W+|(?<=[a-z]))(\d{4}|\d\d))?")
 
 
 class Unreadable(ValueError):
@@ -65,6 +73,7 @@ class Moment:
 
 
 def normalised(text: str) -> str:
+    """Rewrite a phrase in the few forms that `read_moment` takes."""
     if len(text) > MAX_LENGTH:
         raise Unreadable(f"the input is longer than {MAX_LENGTH} characters")
     text = unicodedata.normalize("NFKC", text).lower().strip()
@@ -75,7 +84,7 @@ def normalised(text: str) -> str:
 
 
 def read_moment(text: str, now: datetime) -> Moment:
-    """The moment that a normalised text names, in the zone of `now`. A date with no year is in this one."""
+    """Read the moment that a normalised text names, in the zone of `now`. A date with no year is in this one."""
     if text in ("", "now"):
         return Moment(now, has_time=True)
     for pattern, sign in _SHIFTS:
@@ -83,13 +92,12 @@ def read_moment(text: str, now: datetime) -> Moment:
             moment = read_moment(shift["base"] or "now", now)
             spans = re.findall(_SPAN, shift["spans"])
             for count, unit in spans:
-                moment = _shifted(moment, sign * (_COUNTS.get(count) or int(count)), unit)
+                moment = _shifted(moment, sign * int(_COUNTS.get(count, count)), unit)
             in_days = not shift["base"] and all(unit in ("day", "week", "month", "year") for _, unit in spans)
             return Moment(moment.at, moment.has_time and not in_days)
     if clock := _CLOCK.search(text):
         rest = f"{text[: clock.start()]} {text[clock.end() :]}".strip()
-        day = read_moment(rest, now).at.date()
-        return Moment(datetime.combine(day, _time(clock), offset_zone(clock[6]) if clock[6] else now.tzinfo), True)
+        return Moment(datetime.combine(read_moment(rest, now).at.date(), _time(clock, now.tzinfo)), has_time=True)
     return Moment(datetime.combine(_day(text, now.date()), time(), now.tzinfo), has_time=False)
 
 
@@ -98,59 +106,87 @@ def read_coming_moment(text: str, now: datetime) -> Moment:
     moment = read_moment(text, now)
     if _CLOCK.fullmatch(text) and moment.at.timestamp() < now.timestamp():
         return _shifted(moment, 1, "day")
-    lacks_year = not re.search(r"\d{4}", text) and any(name_index(word, MONTHS) is not None for word in text.split())
+    lacks_year = not re.search(r"\d{4}", text) and any(map(_month, text.split()))
     return _shifted(moment, 1, "year") if lacks_year and moment.at.date() < now.date() else moment
+
+
+def read_cell(cell: str, day_first: bool) -> datetime | None:
+    """Read a spreadsheet's cell as a whole date, perhaps with a time. A time alone falls on `date.min`."""
+    text = cell.lower().replace("\u202f", " ")
+    try:
+        if not (clock := _CLOCK.search(text)) or clock.end() < len(text):
+            return datetime.combine(_calendar_day(text, day_first, None), time())
+        day = _calendar_day(text[: clock.start()].rstrip(", "), day_first, None) if clock.start() else date.min
+        return None if day == date.min and clock[6] else datetime.combine(day, _time(clock, None))
+    except ValueError:
+        return None
 
 
 def offset_zone(text: str) -> tzinfo:
     """The zone of an offset such as +8, -03:30 or z."""
-    hours, _, minutes = text.strip(" +-z").partition(":")
+    hours, _, minutes = text.strip(" +-zutc").partition(":")
     offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
     return timezone(-offset if "-" in text else offset)
 
 
 def _shifted(moment: Moment, count: int, unit: str) -> Moment:
     at = moment.at
-    if unit in ("month", "year"):
-        year, month = divmod(at.year * 12 + at.month - 1 + count * (12 if unit == "year" else 1), 12)
-        last_day = calendar.monthrange(year, month + 1)[1]
-        return Moment(at.replace(year, month + 1, min(at.day, last_day)), moment.has_time)
-    if unit in ("day", "week"):
-        return Moment(at + timedelta(days=count * (7 if unit == "week" else 1)), moment.has_time)
+    if unit in ("day", "week", "month", "year"):
+        return Moment(at + relativedelta(**{f"{unit}s": count}), moment.has_time)  # type: ignore[arg-type]
     # Hours pass at the same rate when the clocks change, so they are added in UTC.
     seconds = count * {"second": 1, "hour": 3600}.get(unit, 60)
     later = (at.astimezone(timezone.utc) + timedelta(seconds=seconds)).astimezone(at.tzinfo)
     return Moment(later.replace(tzinfo=at.tzinfo), has_time=True)
 
 
-def _time(clock: re.Match[str]) -> time:
-    hour, half = int(clock[1]), clock[4] or clock[5]
-    if half and hour <= 12:
-        hour = hour % 12 + (12 if half == "pm" else 0)
-    return time(hour, int(clock[2] or 0), int(clock[3] or 0))
+def _time(clock: re.Match[str], zone: tzinfo | None) -> time:
+    hour, minute, second, fraction, half, offset = clock.groups(0)
+    hour = int(hour) % 12 + 12 * (half == "p") if half and int(hour) <= 12 else int(hour)
+    zone = offset_zone(str(offset)) if offset else zone
+    return time(hour, int(minute), int(second), int(float(fraction) * 1e6), zone)
 
 
 def _day(text: str, today: date) -> date:
     if text in _NEAR_DAYS:
         return today + timedelta(days=_NEAR_DAYS[text])
-    words = text.split(" ")
-    if (weekday := name_index(words[-1], WEEKDAYS)) is not None and words[:-1] in ([], ["this"], ["next"], ["last"]):
+    *before, last = text.split(" ")
+    if (weekday := _weekday(last)) is not None and before in ([], ["this"], ["next"], ["last"]):
         ahead = (weekday - today.weekday()) % 7
-        return today + timedelta(days={"next": ahead or 7, "last": ahead - 7}.get(words[0], ahead))
-    if name_index(words[0], WEEKDAYS) is not None:  # As in this tool's own results.
-        text = " ".join(words[1:])
-    if iso := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text):
+        return today + timedelta(days={"next": ahead or 7, "last": ahead - 7}.get("".join(before), ahead))
+    return _calendar_day(text, None, today.year)
+
+
+@lru_cache(maxsize=20_000)
+def _calendar_day(text: str, day_first: bool | None, this_year: int | None) -> date:
+    """Read a day in figures or with a month's name. Only with `this_year` may it lack a year, and never a century.
+
+    dateutil's own `parse` would guess: it swaps a day and month that don't fit, and takes 1.2.10 for a date.
+    """
+    first, _, rest = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text).partition(" ")
+    text = rest if _weekday(first.rstrip(",.")) is not None else f"{first} {rest}".strip()
+    if iso := _YEAR_FIRST.fullmatch(text):
         return date(*map(int, iso.groups()))
-    if figures := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
-        first, second, year = map(int, figures.groups())
-        if first != second and max(first, second) <= 12:
+    if (figures := _YEAR_LAST.fullmatch(text)) and not (this_year and len(figures[4]) < 4):
+        day, month, year = int(figures[1]), int(figures[3]), _full_year(figures[4])
+        if day_first is None and day != month and max(day, month) <= 12:
             raise ValueError(f"{text} could be day or month first; write it as YYYY-MM-DD")
-        return date(year, min(first, second), max(first, second))
-    named = re.fullmatch(r"(?:(\d\d?) ([a-z]+)|([a-z]+)\.? (\d\d?))(?: (\d{4}))?", text)
-    if named and (month := name_index(named[2] or named[3], MONTHS)) is not None:
-        return date(int(named[5] or today.year), month + 1, int(named[1] or named[4]))
+        is_day_first = day > 12 if day_first is None else day_first or figures[2] == "."
+        return date(year, month, day) if is_day_first else date(year, day, month)
+    named = _NAMED.fullmatch(text)
+    if named and (number := _month(named[2] or named[3])) and (len(named[5] or "") != 2 if this_year else named[5]):
+        return date(_full_year(named[5] or str(this_year)), number, int(named[1] or named[4]))
     raise Unreadable(f"can't read {text!r} as a date; write it like today, 2031-03-05 or 2031-03-05 + 10 days")
 
 
-def name_index(word: str, names: tuple[str, ...]) -> int | None:
-    return next((n for n, name in enumerate(names) if len(word) >= 3 and name.lower().startswith(word)), None)
+def _full_year(digits: str) -> int:
+    if len(digits) == 4:
+        return int(digits)
+    if 2000 + int(digits) <= date.today().year + 10:
+        return 2000 + int(digits)
+    if int(digits) >= 69:
+        return 1900 + int(digits)
+    raise ValueError("a birth in the last century, or a due date in this one")
+
+
+def _weekday(word: str) -> int | None:
+    return next((n for n, name in enumerate(WEEKDAYS) if len(word) >= 3 and name.lower().startswith(word)), None)

@@ -52,7 +52,7 @@ def weather(
     geocoding_url: str = "https://geocoding-api.open-meteo.com/v1/search",
     forecast_url: str = "https://api.open-meteo.com/v1/forecast",
 ) -> Tool:
-    """A tool that gives the weather now, today and tomorrow. The addresses are for an Open-Meteo of your own."""
+    """Make a tool that gives the weather now, today and tomorrow. The addresses are for an Open-Meteo of your own."""
     for url in (geocoding_url, forecast_url):
         checked_url(url, "Open-Meteo")
 
