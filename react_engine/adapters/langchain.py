@@ -1,6 +1,5 @@
 """The parser as the `output_parser` of LangChain's `create_react_agent`."""
 
-import json
 from typing import Any
 
 from langchain_classic.agents import AgentOutputParser
@@ -9,6 +8,7 @@ from langchain_core.exceptions import OutputParserException
 from langchain_core.tools import BaseTool, Tool
 
 from ..parser import Action, Call, Finish, parse
+from ..parser.values import as_json
 
 
 class LangChainParser(AgentOutputParser):  # type: ignore[misc]
@@ -34,7 +34,7 @@ class LangChainParser(AgentOutputParser):  # type: ignore[misc]
         value = action.input
         takes_one = any(isinstance(tool, Tool) and tool.name == action.tool for tool in self.tools or ())
         if isinstance(value, list) or (isinstance(value, dict) and takes_one and len(value) != 1):
-            return json.dumps(value, ensure_ascii=False)
+            return as_json(value)
         return "" if value is None else value
 
     @property

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import click
 
 from ..parser import MAX_LENGTH, FormatError, parse
+from ..parser.values import as_json
 
 _MOST_BYTES = 4 * MAX_LENGTH + 8  # Enough to be past the parser's limit, whatever the characters.
 _FLAGS = ("truncated", "in_reasoning", "strict", "several", "prose")
@@ -78,4 +79,4 @@ def _request(line: object) -> dict[str, Any]:
 
 
 def _print(record: dict[str, Any]) -> None:
-    click.echo(json.dumps(record))  # Escaped to ASCII, so that no control code or lone surrogate reaches a terminal.
+    click.echo(as_json(record, ensure_ascii=True))  # So no control code or lone surrogate reaches a terminal.

@@ -20,7 +20,7 @@ _RARER_INPUT_KEY = r"(?:tool|function)?(?:input|arg|argument|param|parameter)s?"
 _OUTER_KEY = r"(?:tool|function)?calls?|tool(?:use|s)?|function|action"
 _OTHER_KEYS = ("thought", "reasoning", "toolcallid", "callid")
 # These tell about a tool or its call. Beside the arguments' own key, any other may be an argument that has strayed.
-_REMARKS = ("description", "explanation", "reason", "observation", "result", "output", "content", "status")
+_REMARKS = ("description", "explanation", "reason", "observation", "result", "output")
 _STRAYED_ARGUMENTS = Cue(r"""\s{0,16}(?:,\s{0,16}|\{\s{0,16}(?!["'](?:name|tool|type|id|function)))["']\w{1,60}["']:""")
 _STEP_KEY = r"""(?i)[{,]\s{0,40}["'“]?(?:action|tool|arguments|parameters|action\\?_input)["'”]?\s?:"""
 
@@ -42,18 +42,12 @@ def read_blob(scan: Scanner, announced: bool) -> Reading[Step | None]:
         if announced or re.search(_STEP_KEY, scan.slice(start, scan.pos)):
             raise (yield from unreadable(scan, start, "{")) from None
         return None
-    _, input_key, outer_keys, _, _ = _roles(tuple(blob))
-    outer = next((key for key in outer_keys if blob[key] and isinstance(blob[key], dict | list)), "")
+    outer = next((key for key in _roles(tuple(blob))[2] if blob[key] and isinstance(blob[key], dict | list)), "")
     inner, announced = blob.get(outer), announced or re.match("(?i)(tool|function).?call", outer) is not None
     if not (outer and isinstance(inner, list)):
-        blob = {key: blob[key] for key in ("thought", input_key) if key in blob} | blob[outer] if outer else blob
-        step = _step_in(scan, blob, reader, announced)
-        if (
-            isinstance(step, list)
-            and step[0][1] is None
-            and len(blob) == 1
-            and (yield from scan.peek(_STRAYED_ARGUMENTS))
-        ):
+        step = _step_in(scan, _inner_call(blob, outer) if outer else blob, reader, announced)
+        is_bare_name = isinstance(step, list) and len(blob) == 1 and step[0][1] is None
+        if is_bare_name and (yield from scan.peek(_STRAYED_ARGUMENTS)):
             raise invalid_input()  # The object was closed after the name.
         return step
     steps = [_step_in(scan, call, reader, announced) if isinstance(call, dict) else None for call in inner]
@@ -79,6 +73,12 @@ def _roles(written: tuple[str, ...]) -> tuple[str, str, list[str], list[str], bo
     return name_key, input_key, outer, others, "action" in keys or "actioninput" in keys
 
 
+def _inner_call(blob: dict[str, Any], outer: str) -> dict[str, Any]:
+    """The call under the key `outer`, with a thought or arguments that stand beside it."""
+    inner: dict[str, Any] = blob[outer]
+    return {key: blob[key] for key in ("thought", _roles(tuple(blob))[1]) if key in blob} | inner
+
+
 def _is_envelope(key: str, value: Any) -> bool:
     """Whether a member is an API's own `id` or `type` of a call, rather than an argument of that name."""
     pattern = {"id": r"call_|toolu_", "type": r"function|tool"}.get(key)
@@ -87,18 +87,18 @@ def _is_envelope(key: str, value: Any) -> bool:
 
 def _step_in(scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced: bool) -> Step | None:
     if isinstance(blob.get("function"), dict):
-        blob = blob["function"]
+        blob = _inner_call(blob, "function")
     name_key, input_key, _, others, has_step_key = _roles(tuple(blob))
     name = name_key if name_key == input_key else blob.get(name_key) or ""
-    if (
-        len(blob) == 1
-        and others
-        and isinstance(blob[others[0]], dict)
-        and (announced or others[0] in (scan.tools or ()))
-    ):
-        name, input_key, others = others[0], others[0], []  # The name is the only key.
+    only_key = others[0] if len(blob) == len(others) == 1 and isinstance(blob[others[0]], dict) else ""
+    if only_key and (announced or only_key in (scan.tools or ())):
+        name, input_key, others = only_key, only_key, []
     is_step = announced or (input_key and (name or name_key)) or (has_step_key and not scan.answering)
-    if not is_step and (blob.keys() & _REMARKS or not isinstance(name, str) or not matching(name, scan.tools or ())):
+    if not is_step and (
+        blob.keys() & {*_REMARKS, "content", "status"}
+        or not isinstance(name, str)
+        or not matching(name, scan.tools or ())
+    ):
         return None
     if not isinstance(name, str):
         raise missing_tool(scan.tools)
@@ -112,6 +112,8 @@ def _step_in(scan: Scanner, blob: dict[str, Any], reader: ValueReader, announced
     if others and not input_key and (flat := {key: blob[key] for key in others if not _is_envelope(key, blob[key])}):
         if len(flat) == 1 and isinstance(next(iter(flat.values())), dict):
             raise invalid_input()  # It may be one argument, or hold them all.
+        if tool is NoTool.FINAL and [*flat] != ["answer"]:
+            raise invalid_input()
         scan.note("flat_arguments")
         return final(as_answer(flat)) if isinstance(tool, NoTool) else [(tool, flat)]
     if others and input_key and not (has_step_key or isinstance(tool, NoTool)):

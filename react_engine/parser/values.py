@@ -76,13 +76,14 @@ def written_number(text: str) -> float:
     return number if repr(number := float(text)) == text else WrittenNumber(text)
 
 
-def as_json(value: Any) -> str:
+def as_json(value: Any, ensure_ascii: bool = False) -> str:
     """`value` as JSON, with each number as it was written."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{as_json(str(key))}: {as_json(item)}" for key, item in value.items()) + "}"
+        members = (f"{as_json(str(key), ensure_ascii)}: {as_json(item, ensure_ascii)}" for key, item in value.items())
+        return f"{{{', '.join(members)}}}"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(as_json, value))}]"
-    return repr(value) if isinstance(value, WrittenNumber) else json.dumps(value, ensure_ascii=False, default=str)
+        return f"[{', '.join(as_json(item, ensure_ascii) for item in value)}]"
+    return repr(value) if type(value) is WrittenNumber else json.dumps(value, ensure_ascii=ensure_ascii, default=str)
 
 
 class Unreadable(Exception):

@@ -159,7 +159,7 @@ class Tool:
 
     @cached_property
     def _closed(self) -> Schema:
-        return closed(self.parameters)
+        return closed(self.parameters, is_a_call=True)
 
     def _checked_example(self, given: Any) -> ToolExample:
         try:

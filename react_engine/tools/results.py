@@ -3,7 +3,8 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from collections import deque
+from collections.abc import Iterable, Iterator, MappingView
 from enum import Enum
 from itertools import islice
 from typing import Any
@@ -17,7 +18,7 @@ _MOST_NESTED_OBJECTS = 3
 def result_text(result: object) -> str:
     """A string as it is, data as JSON, and any other object by its own text or else by its public attributes."""
     data = _as_data(result, ())
-    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+    return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False, default=str)
 
 
 def _as_data(value: Any, outer: tuple[Any, ...]) -> Any:
@@ -39,7 +40,7 @@ def _as_data(value: Any, outer: tuple[Any, ...]) -> Any:
 def _content(value: Any, outer: tuple[Any, ...]) -> Any:
     """The members or the items of a value, or else its text. A field that its `repr` hides stays hidden."""
     kind = type(value)
-    if kind is dict or kind is list:
+    if kind is dict or kind is list:  # Most are.
         return value
     if hasattr(kind, "_asdict"):
         return dict(value._asdict())
@@ -49,10 +50,11 @@ def _content(value: Any, outer: tuple[Any, ...]) -> Any:
         return _as_data(value.root, outer) if kind.__pydantic_root_model__ else dict(value.__repr_args__())
     if hasattr(kind, "__array_interface__") and hasattr(kind, "tolist"):
         return value.tolist()
-    is_mute = re.fullmatch(r"<[\w .<>]* at 0x\w+>", str(value))  # It has no text but its address.
-    if isinstance(value, Mapping) or (is_mute and hasattr(kind, "keys")):  # As a row of sqlite3's has.
+    is_collection = isinstance(value, dict | list | tuple | set | frozenset | deque | MappingView | Iterator)
+    is_mute = not is_collection and re.fullmatch(r"<[\w .<>]* at 0x\w+>", str(value))  # Its text is its address.
+    if isinstance(value, dict) or (is_mute and hasattr(kind, "keys")):  # As a row of sqlite3's has.
         return dict(value)
-    if isinstance(value, Sequence | Set | ValuesView | Iterator) or (is_mute and isinstance(value, Iterable)):
+    if is_collection or (is_mute and isinstance(value, Iterable)):
         if len(items := list(islice(value, MAX_ITEMS + 1))) > MAX_ITEMS:
             items[-1] = f"(only the first {MAX_ITEMS:,} items are shown)"
         return sorted(items, key=str) if isinstance(value, set | frozenset) else items

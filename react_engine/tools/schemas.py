@@ -74,10 +74,11 @@ def without_null(schema: Schema) -> Schema:
     return schema
 
 
-def closed(schema: Schema) -> Schema:
+def closed(schema: Schema, is_a_call: bool = False) -> Schema:
     """A copy in which an object that names its members takes no others, unless it says so.
 
     JSON Schema lets unknown names pass, but from a model they are a mistake, and pydantic would drop their values.
+    The arguments of a call take no others even where they have no names.
     """
     root: Schema = json.loads(json.dumps(schema))
     waiting, seen = [root], set()
@@ -93,10 +94,10 @@ def closed(schema: Schema) -> Schema:
                 continue
         parts = composed_of(part, root)
         is_object = any(each.get("type") == "object" for each in parts if each is part or "allOf" in part)
-        if is_object and (part is root or any(each.get("properties") for each in parts)):
+        has_names = (is_a_call and part is root) or any(each.get("properties") for each in parts)
+        if is_object and has_names and not takes_any_name(part, root):
             names = {name: True for each in parts for name in (*each.get("properties", ()), *each.get("required", ()))}
-            if (names or "properties" in part) and not takes_any_name(part, root):
-                part.update(properties=names | part.get("properties", {}), additionalProperties=False)
+            part.update(properties=names | part.get("properties", {}), additionalProperties=False)
     return root
 
 

@@ -33,8 +33,8 @@ def keyword_arguments(text: str, names: tuple[str, ...]) -> dict[str, Any] | Non
 
 
 def _pairs(text: str, known: dict[str, str]) -> list[tuple[str, Any]]:
-    """Split a text at its keys. An unknown one after a comma is a mistake to report, but in `q=a&b=c` it is text."""
-    keys = [key for key in _KEYS.finditer(text) if not key.start() or "," in key[1] or loosely(key[2]) in known]
+    """Split a text at its keys. An unknown one after a comma or a line is a mistake, but in `q=a&b=c` it is text."""
+    keys = [key for key in _KEYS.finditer(text) if {",", "\n"} & {*key[1]} or loosely(key[2]) in known]
     keys = [key for key in keys if key[3] == keys[0][3] and (key is keys[0] or key[3] == "=" or key[1].strip(" "))]
     ends = [key.start() for key in keys[1:]]
     return [(key[2], _unquoted(text[key.end() : end].strip())) for key, end in zip(keys, [*ends, None], strict=True)]
@@ -64,13 +64,14 @@ def with_types(arguments: dict[str, Any], schema: Schema) -> dict[str, Any]:
 
 
 def _typed(text: str, parts: list[Schema]) -> Any:
+    """The value that the text spells, if one of the schemas takes its type, or else the text."""
     try:
         value = read_literal(text)
     except ValueError:
         return text
-    kinds = {json_type(value), *["number"] * (json_type(value) == "integer")}
-    types = str([part["type"] for part in parts if "type" in part])
-    is_taken = any(kind in types for kind in kinds) or not any("type" in part or "enum" in part for part in parts)
+    kinds = ("integer", "number") if json_type(value) == "integer" else (json_type(value),)
+    takes_any = not any("type" in part or "enum" in part for part in parts)
+    is_taken = takes_any or any(kind in part.get("type", ()) for part in parts for kind in kinds)
     # Text such as `3.10` or `1 # one` says more than its value does.
     is_plain = isinstance(value, dict | list) or text.strip() in (str(value), as_json(value))
     return value if is_taken and is_plain and type(value) in (dict, list, int, float, bool, type(None)) else text

@@ -19,6 +19,10 @@ def test_prints_the_result_as_json():
     assert run(text, "--tools", "search, calculator") == (0, [parse(text, ["search"]).to_dict()], "")
 
 
+def test_a_number_is_printed_with_its_digits():
+    assert '"input": {"v": 3.10}' in CliRunner().invoke(main, ["parse"], input="Action: a(v=3.10)").stdout
+
+
 def test_reads_a_file_with_a_byte_order_mark(tmp_path):
     (tmp_path / "reply.txt").write_text("Final Answer: 4\r\n", "utf-8-sig")
     assert run(None, str(tmp_path / "reply.txt"), "--strict")[1][0]["answer"] == "4"

@@ -35,6 +35,7 @@ CALL = f'{{"name": "get_weather", "arguments": {CITY}}}'
         f'{{"function_name": "get_weather", "function_args": {CITY}}}',
         f'{{"name": "get_weather", "params": {CITY}, "explanation": "It is asked."}}',
         f'{{"get_weather": {CITY}}}',
+        f'{{"tool_calls": [{{"function": {{"name": "get_weather"}}, "arguments": {CITY}}}]}}',
     ],
 )
 @pytest.mark.parametrize("prose", [False, True])

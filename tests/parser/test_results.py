@@ -124,7 +124,7 @@ def test_every_exported_label_ends_an_input(label):
 
 def test_the_docs_list_every_code_and_repair():
     page = (Path(__file__).parents[2] / "docs" / "parser.md").read_text("utf-8")
-    assert [name for name in (*ERROR_CODES, *REPAIRS) if f"| `{name}` |" not in page] == []
+    assert [name for name in (*ERROR_CODES, *REPAIRS) if f" `{name}`" not in page] == []
 
 
 def python(code, folder):

@@ -228,7 +228,10 @@ def weather(city: str, days: int = 1):
         ("city: For two days: Rome", {"city": "For two days: Rome"}),
         ("city=http://x/?a=1&b=2", {"city": "http://x/?a=1&b=2"}),
         *((text, {"city": text}) for text in ("x=5", "city == 3", "city = 5\nprint(city)", "city://x")),
-        *((text, None) for text in ("days=2", "city=Oslo, units=metric", "city=Oslo, city=Rome")),
+        *(
+            (text, None)
+            for text in ("days=2", "city=Oslo, units=metric", "city=Oslo, city=Rome", "city: Oslo\nunits: metric")
+        ),
     ],
 )
 def test_keywords_in_a_bare_input_are_arguments(text, expected):
@@ -280,6 +283,15 @@ def test_an_answer_under_its_key_is_read_and_an_open_model_keeps_other_keys():
 
     assert OutputType(Line).read('{"answer": {"item": "mug"}}').item == "mug"
     assert OutputType(Open).read('{"age": 3}').age == 3
+    assert OutputType({"properties": {}}).read('{"age": 3}') == {"age": 3}
+
+
+def test_a_decimal_beside_a_pattern():
+    class Payment(BaseModel):
+        currency: str = Field(pattern="^[A-Z]+$")
+        amount: Decimal
+
+    assert str(OutputType(Payment).read('{"currency": "EUR", "amount": 1.10}').amount) == "1.10"
 
 
 def test_any_exception_from_a_validator_is_a_problem():
