@@ -264,7 +264,7 @@ def _parameters(function: Function) -> dict[str, Parameter]:
 
 
 def _evaluated(parameter: Parameter, namespace: dict[str, Any]) -> Any:
-    if isinstance(parameter.annotation, type):
+    if type(parameter.annotation) is type:
         return Any if parameter.annotation is Parameter.empty else parameter.annotation
     # One hint at a time, so that a name imported only for the type checker doesn't cost the others theirs.
     holder = SimpleNamespace(__annotations__={"hint": parameter.annotation})
