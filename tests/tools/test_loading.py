@@ -94,4 +94,4 @@ def test_tools_work_in_another_process(folder):
     program += "print([box.call(*call).text for call in calls.items()])"
     data = cloudpickle.dumps((Toolbox(load_tools(spec)), calls))
     done = subprocess.run([sys.executable, "-c", program], input=data, capture_output=True, cwd=folder / "docs")
-    assert done.stdout.decode().strip() == str(["5", "2", "a: Moss is soft.", "2"]), done.stderr
+    assert done.stdout.decode().strip() == str(["5", "2", "a.txt: Moss is soft.", "2"]), done.stderr
