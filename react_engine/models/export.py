@@ -11,8 +11,8 @@ from .framing import ChatFormat
 from .gguf import GgufModel
 from .gguf_files import split_source, write_gguf
 from .llamacpp import USUAL_CONTEXT
+from .local import explaining
 from .options import ModelOptions
-from .storage import explaining
 
 # Go writes JSON with no spaces. This puts one after each comma and colon outside a string, as models know it.
 _SPACED = (

@@ -55,7 +55,7 @@ class ChatFormat:
     @property
     def stop(self) -> list[str]:
         """The token that ends a reply, unless the reply may go on after it."""
-        inside = self.tools.call_tokens if self.tools else ()
+        inside = (*LONE_CLOSINGS, *(self.tools.call_tokens if self.tools else ()))
         return [] if self.has_channels else [token for token in self.tokens[:1] if token not in inside]
 
     def stop_words(self, prompt: Prompt) -> list[str]:

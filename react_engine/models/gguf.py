@@ -13,16 +13,15 @@ from .base import Chunk, Model, ModelError, Request, Retry
 from .endpoint import find_endpoint
 from .gguf_files import damage_advice, find_gguf, split_source
 from .llamacpp import USUAL_CONTEXT, LlamaCppModel
+from .local import import_with_short_waits, revision
 from .options import ModelOptions
 from .prefix_cache import PrefixCache
 from .remote import Server
-from .storage import revision
 from .trained import read_trained
 
 _SLOTS = 4  # they share one context's worth of cache
 _IDLE_CACHE_MIB = 1024  # for the prompts of conversations that have no slot just now
 _BATCH = 128  # tokens read at once on a CPU, which bounds the wait after a cancellation
-_SPINS = "GOMP_SPINCOUNT"
 
 
 class GgufModel(LlamaCppModel):
@@ -63,27 +62,15 @@ class GgufModel(LlamaCppModel):
         with self._starting:
             if self._running is None:
                 path = find_gguf(self._source)
-                self._prefixes = PrefixCache(path, _library().__version__)
+                self._prefixes = PrefixCache(path, import_with_short_waits("xllamacpp").__version__)
                 running = _serve(path, self._key, self._options.context_size or USUAL_CONTEXT, self._prefixes.folder)
                 self._client = self._client.at(find_endpoint(running.listening_address, self._key))
                 self._running, self._weights = running, revision(path)
 
 
-def _library() -> Any:
-    """Import xllamacpp with short OpenMP waits. By default its threads spin long, and crawl once a core is busy."""
-    given = _SPINS in os.environ
-    os.environ.setdefault(_SPINS, "1000")
-    try:
-        import xllamacpp  # reads it now
-    finally:
-        if not given:
-            os.environ.pop(_SPINS, None)
-    return xllamacpp
-
-
 def _serve(path: Path, key: str, context_size: int, saved_slots: Path) -> Any:
     """Start the server, which runs until it is garbage collected."""
-    xllamacpp = _library()
+    xllamacpp = import_with_short_waits("xllamacpp")
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
     params.hostnames, params.port, params.api_keys = ["127.0.0.1"], 0, [key]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .base import ModelError
-from .storage import cache_folder, digest, explaining, revision
+from .local import cache_folder, digest, explaining, revision
 from .trained import base_of
 
 QUANTISATIONS = ("q8_0", "q4_0", "f16")  # those that the converter writes, the default first

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..prompting import Prompt
 from .base import Abilities, Chunk, Model, ModelError, Request, Retry
+from .local import import_with_short_waits
 from .options import ModelOptions
 from .reply import ReplyReader
 from .trained import read_trained
@@ -77,6 +78,7 @@ class HuggingFaceModel(Model):
     def _load(self) -> "Decoder":
         with self._loading:
             if self._decoder is None:
+                import_with_short_waits("torch")
                 from .hf_checkpoint import load_checkpoint
                 from .hf_decoding import Decoder
 

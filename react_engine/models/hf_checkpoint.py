@@ -17,9 +17,9 @@ from ..prompting import Prompt
 from .base import DEFAULT_CONTEXT, Abilities, ModelError
 from .chat_template import ChatTemplate
 from .framing import NAMED, ChatFormat, learn_format
+from .local import explaining, revision
 from .options import ModelOptions
 from .reasoning import awaited_closing
-from .storage import explaining, revision
 from .trained import ADAPTER_WEIGHTS, base_of, lora_updates
 
 _loading = threading.Lock()  # transformers changes process-wide state while it loads

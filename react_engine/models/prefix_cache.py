@@ -1,8 +1,8 @@
 """The key-value cache of a prompt's fixed part, kept on disk so that a new process need not read its tools again."""
 
+import logging
 import os
 import zlib
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -12,11 +12,12 @@ from ..tools.atomic import replacing
 from .base import ModelError, Request
 from .cancellation import Deadline
 from .framing import ChatFormat
-from .storage import cache_folder, digest
+from .local import cache_folder, digest
 from .transport import Client
 
 _LIMIT_VARIABLE = "REACT_ENGINE_PROMPT_CACHE_MB"
 _FEWEST_TOKENS = 128  # a shorter part is not worth a file
+_log = logging.getLogger(__name__)
 
 
 class PrefixCache:
@@ -38,8 +39,7 @@ class PrefixCache:
             return
         self._seen.add(digest(fixed))
         deadline = Deadline.of(request)
-        # After a failure, the request itself reads the prompt or meets the same fault.
-        with suppress(ModelError, OSError, LookupError, ValueError):
+        try:
             texts = (chat_format.compose(prompt, request.grammar)[0] for prompt in (fixed, request.prompt))
             both = [
                 client.ask("/tokenize", deadline, {"content": text, "add_special": True})["tokens"] for text in texts
@@ -48,6 +48,8 @@ class PrefixCache:
             key = digest((self._weights, tokens))
             if len(tokens) >= _FEWEST_TOKENS and not self._restore(client, key, deadline):
                 self._save(client, key, tokens, deadline)
+        except (ModelError, OSError, LookupError, ValueError) as error:  # the request itself then reads the prompt
+            _log.info("The prompt's fixed part was not kept: %s", error)
 
     def _restore(self, client: Client, key: str, deadline: Deadline) -> bool:
         for file in self.folder.glob(f"{key}.*"):

@@ -108,11 +108,12 @@ def learn_tool_format(template: ChatTemplate) -> ToolFormat | None:
             frame = (found[1], found[2], found[3]) if found and call.count(_NAME) == 1 else None
             talk = tried.render(Prompt("", (_QUESTION, Turn("assistant", _VALUE), _QUESTION))) or ""
             between = find_tokens(whole.rpartition(_VALUE)[2].partition(_RESULT.text)[0])
+            marks = [token for token in between if not token[1:-1].isalpha()]  # an answer may hold <result> as XML
             return replace(
                 tried,
                 call_frame=frame,
                 call_tokens=tuple(find_tokens(call)),
-                result_tokens=tuple(token for token in between if token not in call + talk),
+                result_tokens=tuple(token for token in marks if token not in call + talk),
                 tokens=tuple(find_tokens(whole)),
             )
     return None

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from ..tools.atomic import replacing
 
 DESCRIPTION, ADAPTER_CONFIG, ADAPTER_WEIGHTS = "react_engine.json", "adapter_config.json", "adapter_model.safetensors"
@@ -30,6 +28,8 @@ def read_trained(folder: str | Path) -> Trained | None:
     """What a folder's `react_engine.json` says, or None without one. Raises ValueError if it is damaged or newer."""
     if not (file := Path(folder).expanduser().absolute() / DESCRIPTION).is_file():
         return None
+    from pydantic import TypeAdapter, ValidationError  # slow to import
+
     data = _read_object(file)
     if data.get("format") != _FORMAT or not isinstance(data.get("version"), int):
         raise ValueError(f"{file} doesn't describe a trained model: train it again")

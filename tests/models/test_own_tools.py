@@ -157,10 +157,10 @@ def test_remark_before_a_call_does_not_end_the_reply():
 
 def test_mark_that_opens_a_result_ends_the_reply():
     jinja = EXPLAINING.replace("call>", "tool_call>").replace(
-        "{{ message.c", "{{ '<got>' if message.name }}{{ message.c"
+        "{{ message.c", "{{ '<|got|>' if message.name }}{{ message.c"
     )
     call = '<tool_call>\n{"name": "find", "arguments": {"city": "%s"}}\n</tool_call>'
-    assert cities_asked(jinja, call % "Oslo" + "<got>" + call % "Bergen", "It is 17 degrees.") == ["Oslo"]
+    assert cities_asked(jinja, call % "Oslo" + "<|got|>" + call % "Bergen", "It is 17 degrees.") == ["Oslo"]
 
 
 @pytest.mark.parametrize(
@@ -204,3 +204,9 @@ def test_ollama_is_framed_by_the_jinja_template_that_it_shows(shown, own, route)
         assert (model.abilities().own_tools, server.seen[-1].path) == (own, route)
     sent = server.generations[0].get("prompt", "")
     assert (sent.startswith("<|im_start|>tools") and sent.endswith("<eos>")) is own
+
+
+def test_answer_may_hold_a_plain_tag_that_also_wraps_results():
+    with FakeServer(lambda _: "Use <result>.", template=chatml, jinja=JINJA) as server:
+        chunks = server.model().stream(Request(Prompt("", (Turn("user", "Q"),), tools=(TOOL,)), 9))
+        assert "".join(chunk.text for chunk in chunks) == "Use <result>."

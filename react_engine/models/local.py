@@ -1,13 +1,28 @@
-"""Where models and their caches lie on disk, and whether they have changed."""
+"""What the back ends in this process share: files on disk, their caches, and loading."""
 
+import importlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from .base import ModelError
 from .trained import ADAPTER_CONFIG, ADAPTER_WEIGHTS, base_of
+
+_SPINS = "GOMP_SPINCOUNT"
+
+
+def import_with_short_waits(name: str) -> Any:
+    """Import a library that uses OpenMP, whose threads by default spin long, and crawl once a core is busy."""
+    given = _SPINS in os.environ
+    os.environ.setdefault(_SPINS, "1000")
+    try:
+        return importlib.import_module(name)  # reads it now
+    finally:
+        if not given:
+            os.environ.pop(_SPINS, None)
 
 
 def cache_folder(name: str) -> Path:
