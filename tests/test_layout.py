@@ -5,7 +5,19 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-ORDER = ["parser", "tools", "prompting", "models", "checks", "agent", "adapters", "compare", "gateway", "cli"]
+ORDER = [
+    "parser",
+    "tools",
+    "prompting",
+    "models",
+    "checks",
+    "agent",
+    "adapters",
+    "compare",
+    "training",
+    "gateway",
+    "cli",
+]
 FILES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("react_engine/*/**/*.py")}
 
 

@@ -1,26 +1,29 @@
 """The agent: a model, tools and a template, ready for any number of runs."""
 
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
-from weakref import WeakValueDictionary
 
-from ..models import DEFAULT_MODEL, Model, load_models
+from ..models import DEFAULT_MODEL, Model, ModelError, load_models
 from ..prompting import Exchange, Step, Template, load_template
-from ..tools import OutputType, Toolbox, as_tools
+from ..prompting.examples import is_builtin
+from ..prompting.selection import ToolIndex
+from ..tools import OutputType, Tool, Toolbox, as_tools
 from ..tools.toolbox import Approver
-from .chat.chat import Chat
+from .chat.chat import Chat, Pauses
+from .delegation import Delegate
 from .drivers import aresult_of, astream, drive, result_of
 from .events import Event
-from .loop.requests import Flow, Work
+from .loop.effects import Flow, Work
+from .loop.loop import NOT_GIVEN, Settlement, advance
 from .loop.run import Run, Setup
 from .loop.state import State
-from .loop.stepping import NOT_GIVEN, Settlement, advance
 from .result import Result
 from .settings import Settings
-from .trace import Tracer
+from .trace import Observer, Tracer, observed
 
 ModelSpec = Model | str | Callable[[str], str | Iterable[str]]
 
@@ -30,7 +33,8 @@ class Agent:
 
     `template` is a name or a file; by default, each model gets the one that suits it. `approve` decides on tools that
     need approval: a function of the tool and its arguments, sync or async, or `"pause"`. With `output_type`, the answer
-    must be a value of that type. `trace` is a file to record runs in. Other keywords are fields of `Settings`.
+    must be a value of that type. `trace` is a file to record runs in, and `observers` read each run's events. Other
+    keywords are fields of `Settings`.
     """
 
     def __init__(
@@ -44,6 +48,7 @@ class Agent:
         fallbacks: Iterable[ModelSpec] = (),
         approve: Approver | Literal["pause"] | None = None,
         trace: str | PathLike[str] | None = None,
+        observers: Iterable[Observer] = (),
         **settings: Any,
     ) -> None:
         if not (approve is None or approve == "pause" or callable(approve)):
@@ -57,11 +62,11 @@ class Agent:
         self.model, self.fallbacks = models[0], models[1:]
         self.settings.check_prices(each.name for each in models)
         toolbox = Toolbox(self.tools, approve if callable(approve) else None)
-        self._setup = Setup(
-            models, toolbox, self.template, self.instructions, output, approve == "pause", self.settings
-        )
+        parts = models, toolbox, self.template, self.instructions, output, approve == "pause", self.settings
+        self._setup = Setup(*parts, _first_search(toolbox, self.settings.search_first), ToolIndex(self.tools))
+        self._observers = tuple(observers)
         self._tracer = Tracer(trace) if trace else None
-        self._chats: WeakValueDictionary[str, Chat] = WeakValueDictionary()  # those with a paused turn, by id
+        self._pauses = Pauses()
 
     def run(self, question: str, **context: Any) -> Result:
         """Answer a question. Takes what `stream` takes, and raises `ModelError` if no model can be reached."""
@@ -95,7 +100,23 @@ class Agent:
 
     def chat(self, file: str | PathLike[str] | None = None, **memory: Any) -> Chat:
         """A conversation, resumed from `file` and saved to it if one is named. `Chat` lists the other keywords."""
-        return Chat(self._setup, self._advance, self._chats, file, **memory)
+        return Chat(self._setup, self._advance, self._pauses, file, **memory)
+
+    def as_tool(self, name: str, description: str) -> Tool:
+        """This agent as a tool of another, which counts its usage. A run that is no success is a failed call."""
+        schema = {"type": "object", "properties": {"request": {"type": "string"}}, "required": ["request"]}
+        changes = any(tool.side_effects for tool in self.tools)
+        return Tool(name, description, schema, Delegate(self._delegated), timeout=None, side_effects=changes)
+
+    def _delegated(self, request: str, approver: Approver | None, seconds: float | None) -> Flow[Result]:
+        """A run for another agent, which lends its approver if this has none, and has `seconds` left."""
+        setup = self._setup
+        if approver and not setup.toolbox.approver:
+            setup = replace(setup, toolbox=Toolbox(self.tools, approver), pauses=False)
+        if seconds:
+            limit = min(seconds, self.settings.run_timeout or seconds)
+            setup = replace(setup, settings=replace(self.settings, run_timeout=limit))
+        return self._advance(self._new_state(request), setup=setup)
 
     def _new_state(
         self,
@@ -111,21 +132,40 @@ class Agent:
             raise ValueError("must_act needs a tool.")
         return State(question, tuple(history), notes, must_act, list(steps))
 
-    def _advance(self, state: State, settlement: Settlement | None = None) -> Flow[Result]:
-        run = Run(self._setup, state)
+    def _advance(self, state: State, settlement: Settlement | None = None, setup: Setup | None = None) -> Flow[Result]:
+        run = Run(setup or self._setup, state)
         flow = advance(run, settlement)
-        return self._tracer.record(run, flow) if self._tracer else flow
+        flow = self._tracer.record(run, flow) if self._tracer else flow
+        return observed(flow, self._observers, state.question, run.model.name) if self._observers else flow
 
     def _resumed(self, data: dict[str, Any], settlement: Settlement) -> Flow[Result]:
         state = State.from_dict(data, self._setup.toolbox)
         settlement.check(state.paused_for)
-        if state.chat:  # The conversation must learn of the call, or its next turn could make it again.
-            chat, file = self._chats.get(str(state.chat.get("id"))), state.chat.get("file")
-            if not chat and file:
-                chat = yield Work(partial(self._chat_if_there, file))
-            if chat:
-                return (yield from chat.resumed(settlement, data))
-        return (yield from self._advance(state, settlement))
+        if not state.chat:
+            return (yield from self._advance(state, settlement))
+        # The conversation must learn of the call, or its next turn could make it again.
+        chat_id, file = str(state.chat.get("id")), state.chat.get("file")
+        if chat := self._pauses.chats.get(chat_id) or (file and (yield Work(partial(self._chat_if_there, file)))):
+            return (yield from chat.resumed(settlement, data))
+        self._pauses.claim(chat_id, state.seconds)
+        try:
+            result = yield from self._advance(state, settlement)
+        except ModelError:
+            if len(state.steps) == len(data["steps"]):
+                self._pauses.claim(chat_id, data["seconds"], again=True)
+            raise
+        if result.state:
+            self._pauses.claim(chat_id, state.seconds, again=True)
+        return result
 
     def _chat_if_there(self, file: str) -> Chat | None:
         return self.chat(file) if Path(file).is_file() else None
+
+
+def _first_search(tools: Toolbox, wanted: bool | None) -> str | None:
+    """The tool to give each question to first. Small models skip a search of documents, even when told to make it."""
+    search = tools.get("search")
+    if wanted and not (search and search.text_parameter and not search.side_effects):
+        raise ValueError("search_first needs a tool named search that takes one text and has side_effects=False.")
+    are_documents = set(tools) <= {"search", "lookup"} and all(map(is_builtin, tools.values()))
+    return "search" if wanted or (wanted is None and search and are_documents) else None

@@ -6,10 +6,10 @@ from ..models import Chunk, DeadlinePassed, Model, Request
 from ..prompting import Prompt
 from .drivers import drive
 from .events import Event, Text
-from .loop.draw import meet_first, refuse_if_too_long
+from .loop.effects import Flow
+from .loop.generate import connect_first, refuse_if_too_long
 from .loop.meter import Meter
 from .loop.reply import Reply, receive
-from .loop.requests import Flow
 from .loop.state import State
 from .result import STATUSES, Result, Stop
 from .settings import Settings
@@ -29,7 +29,7 @@ def complete(
 def _complete(model: Model, prompt: Prompt, settings: Settings, stop: tuple[str, ...]) -> Flow[Result]:
     meter = Meter(settings, State("", model=model.name))
     try:
-        context_size = (yield from meet_first([model], meter)).context_size
+        context_size = (yield from connect_first([model], meter)).context_size
     except Stop as limit:
         raise DeadlinePassed(STATUSES[limit.status]) from None
     refuse_if_too_long(prompt.size, context_size)

@@ -12,7 +12,7 @@ from .result import Result
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())  # or Python would print warnings itself
 
-NoticeKind = Literal["retry", "fallback", "context", "cost", "call"]
+NoticeKind = Literal["retry", "fallback", "context", "cost", "call", "tools"]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ STATUSES = {
     "approval": "The run is paused until the call in `pending` is approved or refused.",
     "max_steps": "The step limit was reached. Any answer is the model's best guess.",
     "repeated_call": "The model kept making the same call. Any answer is its best guess.",
+    "failed_call": "A call that the answer depends on did not work.",
+    "declined": "The model said that it can't do this.",
     "unfounded_answer": "The model answered, but the answer can't be relied on.",
     "invalid_output": "The answer does not fit the output type, and corrections did not help.",
     "format_error": "The model's reply could not be read, and corrections did not help.",
@@ -43,6 +45,7 @@ class Result:
     doubts: tuple[str, ...] = ()  # in words, what speaks against the answer
     evidence: dict[str, float] = field(default_factory=dict, repr=False)  # what the confidence was worked out from
     state: dict[str, Any] | None = field(default=None, repr=False)  # with `pending`: JSON data for `Agent.resume`
+    changes: tuple[Step, ...] = ()  # the steps that may have changed things, whatever the status
 
     @property
     def success(self) -> bool:
@@ -57,6 +60,7 @@ class Result:
             "doubts": list(self.doubts),
             "thought": self.thought,
             "steps": [step.to_dict() for step in self.steps],
+            "changes": [step.to_dict() for step in self.changes],
             "discarded": [step.to_dict() for step in self.discarded],
             "usage": self.usage.to_dict(),
             "seconds": self.seconds,

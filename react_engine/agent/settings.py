@@ -48,6 +48,7 @@ class Settings:
     parallel_calls: bool = True  # a step may hold several calls
     hold_repeats: bool = True  # if false, a repeated call that changes things is pointed out once, and then made
     shorten_prompt: bool = True  # if false, only examples give way to a full context, and then it is an error
+    search_first: bool | None = None  # give the question to the tool `search` first; by default, if documents are alone
 
     @property
     def sampling(self) -> Sampling:

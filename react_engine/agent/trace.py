@@ -1,11 +1,12 @@
-"""Traces: a run's events as JSON Lines, each written at once, so that a killed run leaves a readable file."""
+"""Readers of a run's events: observers, and traces, whose JSON Lines are each written at once to outlast a kill."""
 
 import json
 import os
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,31 @@ from typing import Any
 
 from ..models import ModelError
 from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted
-from .loop.requests import Demand, Flow, Work, relay
+from .loop.effects import Effect, Flow, Work, relay
 from .loop.run import Run
 from .result import Result
 
 TRACE_VERSION = 1
 _FIRST_BYTES = b'{"version": '
 _RECORDED = Prompted | Completed | Acting | Observed | Correction | Notice  # streamed text is in the completion
+
+# Given a run's question and model, it is entered for the length of the run, and yields a function for each event.
+Observer = Callable[[str, str], AbstractContextManager[Callable[[Event], None]]]
+
+
+def observed(flow: Flow[Result], observers: Sequence[Observer], question: str, model: str) -> Flow[Result]:
+    """The flow, with each event told to the observers before it is passed on."""
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(observer(question, model)) for observer in observers]
+
+        def tell(item: Event | Effect) -> None:
+            if isinstance(item, Event):
+                for listener in listeners:
+                    listener(item)
+
+        result = yield from relay(flow, tell)
+        tell(End(result))
+        return result
 
 
 class Tracer:
@@ -44,7 +63,7 @@ class Tracer:
         """The flow, with each event written before it is passed on."""
         write = partial(self._write, uuid.uuid4().hex[:12])
 
-        def before(item: Event | Demand) -> Work | None:
+        def before(item: Event | Effect) -> Work | None:
             return Work(lambda: write(item.type, _fields(run, item))) if isinstance(item, _RECORDED) else None
 
         template = run.setup.template.name if run.setup.template else "default"

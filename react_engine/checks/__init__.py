@@ -1,1 +1,1 @@
-"""Functions of a step and the run so far: which tools fit, where a value came from, and how sure the model was."""
+"""Pure functions of a step and the run so far: where a value came from, and whether an answer can be believed."""

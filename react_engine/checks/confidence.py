@@ -1,82 +1,84 @@
-"""How far an answer can be believed, and why not."""
+"""How far an answer can be believed when no fact speaks against it: one small logistic model."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from ..models import Token
-from .evidence import evidence_for, has_new_number
-from .scene import Scene
-from .sureness import SURE
-from .values import is_composed, numbers, occurs, pieces
+from ..prompting.selection import tool_text
+from ..tools.words import ngrams, words
+from .context import CheckContext
+from .logprobs import probabilities_of
+from .verdict import Verdict, quoted_from_nowhere
 
-# A logistic model, from benchmarks/fit_confidence.py. Each measure has its weight, its mean among right answers, and
-# what it says against an answer.
-_BIAS = -2.95
-_WEIGHTS = {
-    "answer_probability": (2.64, 0.83, "The model was unsure of its words."),
-    "value_probability": (1.57, 0.78, "The model was unsure which value of the result to give."),
-    "one_value": (0.49, 0.47, ""),
-    "field_fit": (1.53, 0.38, "What the answer quotes is unlike what was asked for."),
-    "better_field": (-2.55, 0.01, "Another field of the result fits the question better."),
-    "better_tool": (-2.00, 0.03, "Another tool fits the question better than the last one used."),
-    "halfway": (-0.92, 0.11, "The answer gives a value that another tool takes, so a step may be missing."),
-    "result_unused": (-1.05, 0.08, "The answer takes nothing from the last result."),
-    "new_number": (-2.00, 0.00, "The answer has a number that is in neither the question nor a result."),
+# From benchmarks/agents/fit_confidence.py. Each measure is from 0 to 1, and more of it speaks against an answer.
+WEIGHTS = {"bias": 3.0, "unsure_answer": -2.0, "unsure_call": -1.0, "tool_skipped": -4.0}
+_DOUBTS = {
+    "unsure_answer": "The model was unsure of its answer.",
+    "unsure_call": "The model was unsure of a call.",
+    "tool_skipped": "No tool was used, though one is like the question.",
 }
-_NOTABLE = -0.4  # in log-odds
-_BASELESS = 0.05
-_TOOLS_SUBJECT = 0.3  # the fit from which a question is one for the tools
 
 
-@dataclass(frozen=True)
-class Belief:
-    confidence: float | None = None
-    doubts: tuple[str, ...] = ()
-    evidence: dict[str, float] = field(default_factory=dict)
+def evidence_for(answer: str, tokens: Sequence[Token], calls: float, context: CheckContext) -> dict[str, float]:
+    """The measures of an answer. `calls` is the least probability of any name or value in the run's calls."""
+    steps = [step for step in context.steps if step.ok]
+    results = " ".join(context.as_shown(step.observation) for step in steps)
+    texts = {name: set(ngrams(tool_text(tool))) for name, tool in context.tools.items()}
+    asked, said = set(ngrams(context.question)), set(words(answer))
+    met = set(ngrams(f"{results} {[step.input for step in steps]}")).union(*(texts.get(s.tool, ()) for s in steps))
+    unmet = asked - met
+    better = max((len(unmet & own) for own in texts.values()), default=0) / (len(asked) or 1)
+    new = said & set(words(results)) - set(words(context.question))
+    derived = bool(quoted_from_nowhere(answer, context))
+    own = probabilities_of(answer, tokens) or [math.exp(token.logprob) for token in tokens]
+    known = set(
+        words(
+            " ".join(
+                [*context.sources(), *(tool_text(context.tools[s.tool]) for s in steps if s.tool in context.tools)]
+            )
+        )
+    )
+    values = [
+        p for word in answer.split() if set(words(word)) & new for p in probabilities_of(word.strip(".,"), tokens)
+    ]
+    given = {
+        w
+        for step in steps
+        for w in words(str(list(step.input.values()) if isinstance(step.input, dict) else step.input))
+    }
+    last = set(words(context.as_shown(steps[-1].observation))) if steps else set()
+    return {
+        "unsure_answer": 1 - fmean(own),
+        "least_answer": 1 - min(own),
+        "first": 1 - math.exp(tokens[0].logprob),
+        "unsure_value": 1 - min(values, default=1),
+        "unsure_call": 1 - calls,
+        "tool_skipped": 0 if steps else better,
+        "no_call": float(not steps),
+        "better_tool": better if steps else 0,
+        "unmet": len(unmet) / (len(asked) or 1) if steps else 0,
+        "result_unused": float(bool(steps) and not (new & last or derived)),
+        "found_nothing": float(bool(steps) and not last),
+        "derived": float(derived),
+        "own_words": len(said - known) / (len(said) or 1),
+        "own_arguments": len(given - set(words(" ".join(context.sources())))) / (len(given) or 1),
+        "quoted": len(new) / (len(said) or 1),
+        "length": min(len(answer) / 300, 1),
+        "changed": float(any(context.may_change(step.tool) for step in steps)),
+        "failed": float(len(steps) < len(context.steps)),
+    }
 
 
-def belief_in(answer: str, tokens: Sequence[Token], scene: Scene, calls: float, guessed: bool, typed: bool) -> Belief:
-    """`calls` is the least probability of any part of the run's calls. `guessed` says that one was held back."""
-    if not scene.steps:
-        return _without_a_call(answer, scene, guessed)
-    if scene.last_failed:
-        return _without_a_result(answer, tokens, scene, calls)
-    evidence = evidence_for(answer, tokens, scene, typed)
-    odds = _BIAS + sum(weight * evidence[name] for name, (weight, _, _) in _WEIGHTS.items())
-    against = sorted((weight * (evidence[name] - usual), why) for name, (weight, usual, why) in _WEIGHTS.items() if why)
-    doubts = [why for pull, why in against if pull <= _NOTABLE] or [why for _, why in against[:1] if odds < 0]
-    confidence = 1 / (1 + math.exp(-odds))
-    if calls < SURE and _rests_on_a_query(scene):  # a wrong query gives a result that looks as good as any
-        return Belief(confidence * calls, (*doubts, "The model was unsure of the query that it wrote."), evidence)
-    return Belief(confidence, tuple(doubts), evidence)
+def verdict_of_evidence(evidence: dict[str, float], fitted: Mapping[str, float] | None, least: float) -> Verdict:
+    """Weigh the evidence, by a trained model's own weights if it has them. The doubt is what weighed most."""
+    weights = WEIGHTS | dict(fitted or {})
+    pulls = {name: weights[name] * evidence[name] for name in _DOUBTS}
+    confidence = 1 / (1 + math.exp(-weights["bias"] - sum(pulls.values())))
+    if confidence >= least:
+        return Verdict("answered", (), confidence, evidence)
+    return Verdict("unfounded_answer", (_DOUBTS[min(pulls, key=pulls.__getitem__)],), confidence, evidence)
 
 
-def _rests_on_a_query(scene: Scene) -> bool:
-    reads = [step for step in scene.found if step.tool in scene.tools and not scene.tools[step.tool].side_effects]
-    given = [step.input.values() if isinstance(step.input, dict) else [step.input] for step in reads]
-    return any(is_composed(value, scene.known) and not occurs(value, scene.known) for value in chain(*given))
-
-
-def _without_a_call(answer: str, scene: Scene, guessed: bool) -> Belief:
-    """There is nothing to judge small talk by, nor a problem that is worked out in words."""
-    figures, is_new = numbers(pieces(answer)), has_new_number(answer, scene)
-    shows_working = is_new and len(figures & scene.asked) > 1 and len(figures - scene.asked) > 1
-    recalls = not is_new and figures - scene.asked
-    if shows_working or recalls or not (guessed or is_new or max(scene.fits.values()) >= _TOOLS_SUBJECT):
-        return Belief()
-    cause = "The model had to guess a tool's input" if guessed else "No tool was used"
-    return Belief(_BASELESS, (f"{cause}, so no result backs the answer.",))
-
-
-def _without_a_result(answer: str, tokens: Sequence[Token], scene: Scene, calls: float) -> Belief:
-    """That nothing was found, or that a call failed, can be the true answer."""
-    last, said = scene.steps[-1], pieces(answer)
-    message = pieces(last.outcome.text if last.outcome else last.observation) - scene.asked
-    relays = last.ok or (message and 2 * len(message & said) >= len(message))
-    if relays and said - scene.asked and not has_new_number(answer, scene):
-        confidence = calls * math.exp(sum(token.logprob for token in tokens) / len(tokens))
-    else:
-        confidence = _BASELESS
-    return Belief(confidence, (f"The last call, of {last.tool}, {'found nothing' if last.ok else 'did not work'}.",))
+def fit_weights(rated: object) -> None:
+    return None

@@ -104,7 +104,8 @@ def _example(trial: Trial, tool_names: Collection[str]) -> Exchange | None:
     if not (steps or task.unanswerable):
         return None
     shown = (replace(step, outcome=None, thought=_fitting_thought(step, tool_names)) for step in steps)
-    return Exchange(task.question, answer, tuple(shown))
+    status = "declined" if task.unanswerable else result.status if task.answer is None else "answered"
+    return Exchange(task.question, answer, tuple(shown), status=status)
 
 
 def _length(example: Exchange) -> tuple[int, int]:
@@ -174,6 +175,7 @@ def _data(example: Exchange, thoughts: bool) -> dict[str, Any]:
         "only_for": sorted(example.only_for),
         "steps": [{key: getattr(step, key) for key in ("thought", "tool", "input", "observation")} for step in shown],
         "thought": thoughts and example.thought,
+        "declined": example.status == "declined",
     }
     return {"question": example.question, **{k: v for k, v in optional.items() if v}, "answer": example.answer}
 

@@ -50,10 +50,20 @@ def check_template(template: Template) -> None:
     problems = (Problem("missing", "text", None, None),)
     for kind in get_args(Kind):
         writer.observed("probe", Outcome(kind, problems=problems))
-    for part in ("no_output", "repeated", "shortened", "dropped", "best_answer", "must_act"):
+    for part in (
+        "no_output",
+        "repeated",
+        "shortened",
+        "dropped",
+        "best_answer",
+        "must_act",
+        "dropped_call",
+        "unconfirmed",
+    ):
         template.block(part, count=2, tool_names=["probe"])
-    for part in ("output_format", "bad_output", "reminder", "look_again"):
-        template.block(part, schema={}, problems=problems, question="Q", tool_names=["probe"])
+    doubt = {"code": "guessed_value", "tool": "probe", "parameter": "text", "value": "A1"}
+    for part in ("output_format", "bad_output", "reminder", "doubt"):
+        template.block(part, schema={}, problems=problems, question="Q", tool_names=["probe"], doubt=doubt)
     for part in ("summary", "recalled", "summarize"):
         template.block(part, summary="A summary.", exchanges=[_EXCHANGE])
 
@@ -61,7 +71,10 @@ def check_template(template: Template) -> None:
 def _check_reads_back(writer: Writer, example: Exchange) -> None:
     template = writer.template
     wanted = [(writer.action(step, None), (step.tool, writer.shown_input(step.input, None))) for step in example.steps]
-    for text, meaning in [*wanted, (writer.answer(example.answer or "", example.thought), example.answer)]:
+    for text, meaning in [
+        *wanted,
+        (writer.answer(example.answer or "", example.thought, example.declined), example.answer),
+    ]:
         read = parse(text, dialects=template.dialects)
         got = (read.tool, read.input) if isinstance(read, Action) else read.answer if isinstance(read, Finish) else None
         if template.defuser.restore(got) != meaning:

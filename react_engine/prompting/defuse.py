@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from ..parser import LABELS
+from ..parser.dialects import DECLINE_WORDS
 from ..parser.families import ARGUMENTS, BARE, MARKUP, NAME
 from ..parser.source import Cue
 
@@ -35,7 +36,9 @@ class Defuser:
     """Knows the parser's labels, and a template's own."""
 
     def __init__(self, own_labels: Iterable[str]) -> None:
-        words = "|".join(r"[ _]?".join(map(regex.escape, word.split())) for word in {*LABELS, *own_labels})
+        words = "|".join(
+            r"[ _]?".join(map(regex.escape, word.split())) for word in {*LABELS, *DECLINE_WORDS, *own_labels}
+        )
         label = (
             rf"""(?<![a-z])(?:{words})[ \t]{{0,8}}\d{{0,4}}[*_`]{{0,3}}[ \t]{{0,8}}|action_input["']"""
             r"""|name["']: ?["'][\w.-]{1,100}["'],\s{0,32}["'](?:arguments|parameters)["']"""

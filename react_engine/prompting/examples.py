@@ -14,13 +14,18 @@ class _HasExamples(Protocol):
 
 
 def example_from_data(data: Any) -> Exchange:
-    _check_keys(data, "an example", needed=("question", "answer"), optional=("steps", "thought", "tools", "only_for"))
+    _check_keys(
+        data,
+        "an example",
+        needed=("question", "answer"),
+        optional=("steps", "thought", "tools", "only_for", "declined"),
+    )
     steps = tuple(_step(step) for step in data.get("steps", ()))
     tools = tuple(_tool(tool) for tool in data.get("tools", ()))
     if not isinstance(only_for := data.get("only_for", []), list):
         raise ValueError(f"an example's only_for must be a list of tools' names, not {only_for!r}")
-    thought = str(data.get("thought", ""))
-    return Exchange(str(data["question"]), str(data["answer"]), steps, thought, tools, frozenset(only_for))
+    thought, status = str(data.get("thought", "")), "declined" if data.get("declined") else "answered"
+    return Exchange(str(data["question"]), str(data["answer"]), steps, thought, tools, frozenset(only_for), status)
 
 
 def is_builtin(tool: Tool) -> bool:

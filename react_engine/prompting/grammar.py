@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..parser import DECLINE_MARK
+from ..parser.values import as_json
 from ..tools import Tool
 from ..tools.outputs import asked_for
 from ..tools.references import composed_of, flattened, resolve, takes_any_name
-from .template import to_json
 from .writer import OBJECTS_ONLY, Expect, Writer
 
 # Free text may span lines: a grammar that ended it early would run half a query.
@@ -85,7 +85,7 @@ def step_schema(writer: Writer, tools: Sequence[Tool], expect: Expect, output: A
     if writer.template.dialect != "json":
         is_typed = output is not None and expect == "answer" and not writer.answer_frame[1]
         return asked_for(output) if is_typed else None
-    inputs = [{"type": "object"} if '"$ref"' in to_json(tool.parameters) else tool.parameters for tool in tools]
+    inputs = [{"type": "object"} if '"$ref"' in as_json(tool.parameters) else tool.parameters for tool in tools]
     calls = [{"action": {"const": tool.name}, "action_input": each} for tool, each in zip(tools, inputs, strict=True)]
     steps = [{"type": "object", "properties": call, "required": list(call)} for call in calls]
     return {"anyOf": steps} if expect == "action" else None
@@ -131,7 +131,7 @@ def _value(schema: Any, rules: _Rules) -> str:
     if not isinstance(schema, dict):
         return "value"
     if choices := [schema["const"]] if "const" in schema else schema.get("enum"):
-        return _either(_literal(to_json(choice)) for choice in choices)
+        return _either(_literal(as_json(choice)) for choice in choices)
     kind, options = schema.get("type"), schema.get("anyOf") or schema.get("oneOf")
     if "properties" not in schema and "allOf" not in schema:
         if reference := schema.get("$ref"):
@@ -155,7 +155,7 @@ def _object(schema: dict[str, Any], rules: _Rules) -> str:
     if is_open and not whole.get("required"):
         return "object"
     others = '(", " string ": " value)*' if is_open else ""
-    return f'"{{" {_pairs(whole, rules, lambda key: to_json(key) + ": ")} {others} "}}"'
+    return f'"{{" {_pairs(whole, rules, lambda key: as_json(key) + ": ")} {others} "}}"'
 
 
 def _pairs(schema: dict[str, Any], rules: _Rules, lead: Callable[[str], str]) -> str:
@@ -187,7 +187,7 @@ def _in_class(char: str) -> str:
 def _literal(text: str) -> str:
     # GBNF has JSON's escapes, but for these two.
     return (
-        '"' + "".join({"\b": r"\x08", "\f": r"\x0c"}.get(char) or to_json(char)[1:-1] for char in text) + '"'
+        '"' + "".join({"\b": r"\x08", "\f": r"\x0c"}.get(char) or as_json(char)[1:-1] for char in text) + '"'
         if text
         else ""
     )

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from ..parser.values import as_json
 from ..tools import Tool
 from .grammar import own_format_grammar
 from .prompt import Turn, estimate_tokens
 from .prompter import Prompter
 from .records import Exchange, Step
-from .template import Template, to_json
+from .template import Template
 from .writer import Expect
 
 _FORMAT_SIZE = 130  # tokens that a chat template spends on explaining calls, about
@@ -26,21 +27,23 @@ class OwnFormatPrompter(Prompter):
 
     @cached_property
     def size(self) -> int:
-        tools = _FORMAT_SIZE + estimate_tokens(to_json(self.specs)) if self.tools else 0
+        tools = _FORMAT_SIZE + estimate_tokens(as_json(self.specs)) if self.tools else 0
         return tools + super().size
 
     def listing(self, tools: Sequence[Tool]) -> str:
-        return to_json(list(map(_spec, tools)))
+        return as_json(list(map(_spec, tools)))
 
     @cached_property
     def tool_list(self) -> str:
         return ""
 
     def exchange(self, exchange: Exchange, limit: int, heading: str = "") -> list[Turn]:
-        turns = [Turn("user", self.writer.question(exchange.question))]
+        turns = [Turn("user", f"{heading}\n\n{self.writer.question(exchange.question)}".lstrip("\n"))]
         for step in exchange.steps:
             turns += self.step(step, limit)
-        return turns if exchange.answer is None else [*turns, Turn("assistant", self.writer.defuse(exchange.answer))]
+        if exchange.answer is not None:
+            turns.append(Turn("assistant", self.writer.answer_text(exchange.answer, exchange.declined)))
+        return turns
 
     def step(self, step: Step, limit: int, question: str = "", tool: Tool | None = None) -> list[Turn]:
         arguments = step.input or {}
@@ -62,4 +65,4 @@ def prompter_for(template: Template, tools: Sequence[Tool], instructions: str = 
 
 
 def _spec(tool: Tool) -> dict[str, Any]:
-    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+    return {"name": tool.name, "description": tool.description, "parameters": tool.shown_parameters}

@@ -114,7 +114,7 @@ class Prompter:
         for step in exchange.steps:
             turns += self.step(step, limit, exchange.question, own_tools.get(step.tool))
         if exchange.answer is not None:
-            turns.append(Turn("assistant", self.writer.answer(exchange.answer, exchange.thought)))
+            turns.append(Turn("assistant", self.writer.answer(exchange.answer, exchange.thought, exchange.declined)))
         return turns
 
     def step(self, step: Step, limit: int, question: str = "", tool: Tool | None = None) -> list[Turn]:
@@ -135,6 +135,10 @@ class Prompter:
         name = error.name and self.writer.defuse(error.name[:80])
         fault = {"code": error.code, "name": name, "suggestion": error.suggestion, "cause": error.cause}
         return self.template.block("correction", error=fault, tool_names=list(self.by_name), **self.writer.formats)
+
+    def doubts(self, doubts: Sequence[Any]) -> str:
+        fields = ({**vars(doubt), "value": self.writer.defuse(str(doubt.value)[:80])} for doubt in doubts)
+        return "\n".join(filter(None, (self.template.block("doubt", doubt=each) for each in fields)))
 
     def grammar(self, expect: Expect) -> str | None:
         if expect not in self._grammars:

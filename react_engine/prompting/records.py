@@ -59,6 +59,11 @@ class Step:
     def ok(self) -> bool:
         return self.kind == "ok"
 
+    @property
+    def started(self) -> bool:
+        """Whether the tool began to run, however that ended."""
+        return self.kind in ("ok", "error", "timeout", "still_running", "interrupted")
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "thought": self.thought,
@@ -91,17 +96,28 @@ class Exchange:
     thought: str = ""  # the one before the answer
     tools: tuple[Tool, ...] = ()  # a general example's own; empty means the agent's
     only_for: frozenset[str] = frozenset()  # an example's, if it is for an agent with just these tools
+    status: str = "answered"  # how the run ended
+
+    @property
+    def declined(self) -> bool:
+        return self.status == "declined"
+
+    @property
+    def believed(self) -> bool:
+        """Whether it has an answer that was a success."""
+        return self.answer is not None and self.status == "answered"
 
     def to_dict(self) -> dict[str, Any]:
         steps = [step.to_dict() for step in self.steps]
-        return {"question": self.question, "steps": steps, "thought": self.thought, "answer": self.answer}
+        said = {"thought": self.thought, "answer": self.answer, "status": self.status}
+        return {"question": self.question, "steps": steps, **said}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Exchange":
         """Raises KeyError or TypeError for damaged data."""
         steps = tuple(map(Step.from_dict, data["steps"]))
-        answer = checked(data["answer"], str | None)
-        return cls(checked(data["question"], str), answer, steps, checked(data["thought"], str))
+        answer, status = checked(data["answer"], str | None), checked(data.get("status", "answered"), str)
+        return cls(checked(data["question"], str), answer, steps, checked(data["thought"], str), status=status)
 
 
 def checked(value: Any, kind: Any) -> Any:

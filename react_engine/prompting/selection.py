@@ -1,25 +1,48 @@
-"""Chooses what to show when not all of it fits, by the runs of letters that it shares with the question."""
+"""Chooses the tools and examples to show when there are too many, by BM25 against the question."""
 
-import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property
 from typing import TypeVar
 
-import regex
-
+from ..tools import Tool
+from ..tools.words import BM25, ngrams
 from .prompt import estimate_tokens
+from .records import Exchange
 
 Item = TypeVar("Item")
 
-_WORD = regex.compile(r"\p{Han}|\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+")
-_RUN = 4  # letters
+MOST_LISTED, SHORTLIST = 24, 16  # of more tools than the first, a prompt lists as many as the second
 _LONGEST_READ = 4000  # characters of a text
+
+
+class ToolIndex:
+    """Ranks an agent's tools by their names, descriptions and parameters."""
+
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._tools = tools
+
+    def shortlist(self, question: str, history: Sequence[Exchange] = ()) -> list[str] | None:
+        """The names to list, or None for all. A follow-up may make sense only with the turn before it."""
+        if len(self._tools) <= MOST_LISTED:
+            return None
+        used = [step.tool for turn in history[-1:] for step in turn.steps]
+        scores = self._index.scores(" ".join([question, *used, *(turn.question for turn in history[-1:])]))
+        return [self._tools[number].name for number in _best_first(scores)[:SHORTLIST]]
+
+    @cached_property
+    def _index(self) -> BM25:
+        return BM25(map(tool_text, self._tools), _terms)
+
+
+def tool_text(tool: Tool) -> str:
+    """The words by which a tool is found."""
+    return " ".join([tool.name, tool.description, *tool.shown_parameters["properties"]])
 
 
 def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, at_least: int = 0) -> list[Item]:
     """The items whose texts fit in `room` tokens, in their given order."""
     chosen: list[int] = []
-    for index in sorted(range(len(items)), key=lambda index: -overlap(question, items[index][1])):
+    for index in _best_first(BM25((text for _, text in items), _terms).scores(question)):
         size = estimate_tokens(items[index][1])
         if size <= room or len(chosen) < at_least:
             chosen.append(index)
@@ -27,13 +50,9 @@ def most_relevant(question: str, items: Sequence[tuple[Item, str]], room: int, a
     return [items[index][0] for index in sorted(chosen)]
 
 
-def overlap(text: str, other: str) -> float:
-    """From 0 to 1, in any language."""
-    ours, theirs = _runs(text[:_LONGEST_READ]), _runs(other[:_LONGEST_READ])
-    return len(ours & theirs) / math.sqrt(len(ours) * len(theirs) or 1)
+def _best_first(scores: Sequence[float]) -> list[int]:
+    return sorted(range(len(scores)), key=lambda number: -scores[number])
 
 
-@lru_cache(maxsize=1024)
-def _runs(text: str) -> frozenset[str]:
-    words = (f" {word.casefold()} " for word in _WORD.findall(text))
-    return frozenset(word[at : at + _RUN] for word in words for at in range(max(len(word) - _RUN, 0) + 1))
+def _terms(text: str) -> list[str]:
+    return ngrams(text[:_LONGEST_READ])

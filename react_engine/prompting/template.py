@@ -14,6 +14,7 @@ from jinja2 import nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..parser import LABELS, Dialect
+from ..parser.values import as_json
 from .defuse import Defuser
 from .examples import example_from_data
 
@@ -26,10 +27,6 @@ SHIPPED = _PACKAGE / "prompts" if (_PACKAGE / "prompts").is_dir() else _PACKAGE.
 
 class TemplateError(ValueError):
     """A template can't be used. The message starts with its file and, where there is one, the line."""
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 class Template:
@@ -84,7 +81,7 @@ class Template:
     @property
     def digest(self) -> str:
         """Changes when this file changes, or one that it extends or takes examples from."""
-        return hashlib.sha256(to_json(sorted(self._sources.values())).encode()).hexdigest()
+        return hashlib.sha256(as_json(sorted(self._sources.values())).encode()).hexdigest()
 
     @property
     def stands_alone(self) -> bool:
@@ -140,7 +137,7 @@ class _Environment(ImmutableSandboxedEnvironment):
         loader = jinja2.FunctionLoader(lambda path: (self._read(path), path, None))
         super().__init__(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
         self._sources = sources
-        self.filters["json"] = to_json
+        self.filters["json"] = as_json
         self.globals["load_examples"] = cache(lambda name: json.loads(self._read(f"{SHIPPED}/examples/{name}.json")))
 
     def join_path(self, template: str, parent: str) -> str:

@@ -44,7 +44,6 @@ class Transcript:
         inline: bool = True,
     ) -> None:
         self.prompter, self.question, self.notes = prompter, question, notes
-        self._given = prompter  # before any cut
         self.steps: list[Step] = []
         self._history = list(history)
         self._inline = inline and prompter.labelled
@@ -57,10 +56,6 @@ class Transcript:
         self.steps.append(step)
         if self._kept:
             self._kept.extend(self.prompter.step(step, self._limit, self.question))
-
-    def use(self, prompter: Prompter) -> None:
-        if prompter is not self._given:
-            self.prompter, self._given, self._kept = prompter, prompter, None
 
     def prompt(self, aside: Sequence[Turn] = (), reply_start: str | None = None) -> Prompt:
         """`aside` is shown to the model this once, and does not stay in the transcript."""
@@ -139,10 +134,13 @@ class Transcript:
     def _render(self) -> _Rendered:
         prompter, template = self.prompter, self.prompter.template
         turns: list[Turn] = []
+        heading = prompter.heading
         for exchange in self._history:
-            turns += prompter.exchange(exchange, self._history_limit, "" if turns else prompter.heading)
+            turns += prompter.exchange(exchange, self._history_limit, heading)
+            is_doubtful = exchange.answer is not None and not (exchange.believed or exchange.declined)
+            heading = template.block("unconfirmed") if is_doubtful else ""
         question = (prompter.own_opening if template.stands_alone else prompter.writer.question)(self.question)
-        parts = ("" if turns else prompter.heading, prompter.writer.defuse(self.notes), question)
+        parts = (heading, prompter.writer.defuse(self.notes), question)
         turns.append(Turn("user", "\n\n".join(filter(None, parts))))
         opening = (*prompter.example_turns, *turns)
         size = prompter.size + sum(turn.size for turn in turns)

@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 import regex
 
+from ..parser.values import as_json
 from ..tools import Outcome, Tool
 from .defuse import defuse_controls
 from .examples import is_builtin
 from .records import Step
-from .template import Template, to_json
+from .template import Template
 
 Expect = Literal["step", "action", "answer"]
 
@@ -63,13 +64,14 @@ class Writer:
     @cached_property
     def formats(self) -> dict[str, str]:
         """An action and an answer with descriptions in place of values."""
-        thought, tool, value, answer = (
-            self.template.block(f"sample_{part}") for part in ("thought", "tool", "input", "answer")
+        thought, tool, value, answer, reason = (
+            self.template.block(f"sample_{part}") for part in ("thought", "tool", "input", "answer", "reason")
         )
         call = self.template.dialect == "call"
         return {
             "action_format": self.action(Step(tool, {"parameter": value} if call else value, "", thought), None),
             "answer_format": self.answer(answer, thought),
+            "decline_format": self.answer(reason, thought, declined=True),
         }
 
     def tool_list(self, tools: Sequence[Tool]) -> str:
@@ -84,15 +86,20 @@ class Writer:
 
     def action(self, step: Step, tool: Tool | None) -> str:
         value = self.shown_input(step.input, tool)
-        text = value if isinstance(value, str) and self.template.dialect != "json" else to_json(value)
+        text = value if isinstance(value, str) and self.template.dialect != "json" else as_json(value)
         if self.template.dialect == "call" and isinstance(value, dict) and all(map(str.isidentifier, value)):
-            text = ", ".join(f"{name}={to_json(item)}" for name, item in value.items())
+            text = ", ".join(f"{name}={as_json(item)}" for name, item in value.items())
         action = self.template.block("action", tool=self.defuse(step.tool), input=defuse_controls(text))
         return self.with_thought(action, step.thought or self._usual_thought("action_thought", tool=step.tool))
 
-    def answer(self, answer: str, thought: str) -> str:
-        text = self.template.block("answer", answer=self.defuse(answer))
-        return self.with_thought(text, thought or self._usual_thought("answer_thought"))
+    def answer(self, answer: str, thought: str, declined: bool = False) -> str:
+        usual = self._usual_thought("decline_thought" if declined else "answer_thought")
+        text = self.template.block("answer", answer=self.answer_text(answer, declined))
+        return self.with_thought(text, thought or usual)
+
+    def answer_text(self, answer: str, declined: bool) -> str:
+        """The answer without its label."""
+        return self.template.block("decline", reason=self.defuse(answer)) if declined else self.defuse(answer)
 
     def with_thought(self, text: str, thought: str) -> str:
         if not (self.template.thoughts and thought):
@@ -151,7 +158,7 @@ class Writer:
         return pieces
 
     def _tool_view(self, tool: Tool) -> dict[str, Any]:
-        properties = tool.parameters.get("properties", {})
+        properties = tool.shown_parameters["properties"]
         fields = [
             {
                 "name": defuse_controls(name),
@@ -182,14 +189,14 @@ def _type_name(schema: Any) -> str:
     if not isinstance(schema, dict):
         return "any"
     if "enum" in schema:
-        return " | ".join(map(to_json, schema["enum"]))
+        return " | ".join(map(as_json, schema["enum"]))
     if options := schema.get("anyOf") or schema.get("oneOf"):
         return " | ".join(map(_type_name, options))
     if "items" in schema:
         return f"array<{_type_name(schema['items'])}>"
     if schema.get("properties"):
         return (
-            "{" + ", ".join(f"{to_json(key)}: {_type_name(item)}" for key, item in schema["properties"].items()) + "}"
+            "{" + ", ".join(f"{as_json(key)}: {_type_name(item)}" for key, item in schema["properties"].items()) + "}"
         )
     kind = schema.get("type", "object" if "$ref" in schema else "any")
     return kind if isinstance(kind, str) else " | ".join(kind)

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import threading
 import time
 
@@ -158,3 +159,40 @@ def test_pausing_and_a_model_error():
     with pytest.raises(ModelError) as failure:
         asyncio.run(main())
     assert [step.observation for step in failure.value.steps] == ["The keep is 31 m high."]
+
+
+def test_a_turn_that_is_cancelled_again_and_again_keeps_its_call(tmp_path, monkeypatch):
+    paid, saving, fsync = [], threading.Event(), os.fsync
+
+    def slow_disk(descriptor):
+        if paid == ["A"]:
+            saving.set()
+            time.sleep(0.1)
+        fsync(descriptor)
+
+    pay = tool(lambda invoice: paid.append(invoice), name="pay")
+    agent = Agent(Script(act("pay", "A"), act("pay", "B"), answer("Paid.")), [pay])
+    chat = agent.chat(tmp_path / "chat.jsonl")
+    monkeypatch.setattr(os, "fsync", slow_disk)
+
+    async def main():
+        turn = asyncio.create_task(chat.asend("Pay A."))
+        await asyncio.to_thread(saving.wait, 10)
+        while turn.cancel():
+            await asyncio.sleep(0.01)
+        assert turn.cancelled()
+        await chat.asend("Pay B.")
+
+    asyncio.run(main())
+    assert [turn.question for turn in agent.chat(tmp_path / "chat.jsonl").turns] == ["Pay A.", "Pay B."]
+
+
+def test_a_chat_takes_turns_under_one_event_loop_after_another():
+    chat = Agent(Script(answer("Hello"))).chat()
+
+    async def two_at_once():
+        await asyncio.gather(chat.asend("Hi"), chat.asend("Hi again"))
+
+    asyncio.run(two_at_once())
+    asyncio.run(two_at_once())
+    assert len(chat.turns) == 4

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fake_server import FakeServer
+from scripted import act
 
 from react_engine import Agent, ModelError, tool
 from react_engine.agent import Acting, End, Observed, Text, Usage
@@ -244,3 +245,14 @@ def test_a_turn_that_could_not_be_saved_is_saved_with_the_next(tmp_path):
     away.rename(folder)
     chat.send("Two.")
     assert questions(agent.chat(folder / "chat")) == ["One.", "Two."]
+
+
+def test_an_unfounded_answer_is_no_fact_in_the_next_turn_even_after_a_restart(tmp_path):
+    cancelled = []
+    cancel = tool(lambda number: cancelled.append(number), name="cancel")
+    model = Script(answer("It is 4711."), answer("It is 4711."), act("cancel", "4711"), answer("Unable: no number"))
+    agent, path = Agent(model, [cancel]), tmp_path / "chat.jsonl"
+    ends = [agent.chat(path).send(text).status for text in ("Ada's number?", "Really?", "Cancel it.")]
+    assert (ends, cancelled) == (["unfounded_answer", "unfounded_answer", "failed_call"], [])
+    assert [turn.status for turn in agent.chat(path).turns] == ends
+    assert "could not be confirmed" in model.prompts[1]

@@ -81,6 +81,12 @@ def test_a_call_that_is_not_made_is_not_dropped_silently():
     assert [event.kind for event in of_type(events, "notice")] == ["call"]
 
 
+def test_the_model_is_told_that_its_second_action_did_not_run():
+    replies, prompts = [f"{act('get_height', 'keep')}\nAction: get_height\nAction Input: spire", answer("31")], []
+    result = Agent(lambda prompt: prompts.append(prompt) or replies.pop(0), [get_height]).run("How high?")
+    assert len(result.steps) == 1 and "The others did not run." in prompts[1]
+
+
 @pytest.mark.parametrize(
     "text",
     ["A quiz.\n\nQuestion: Why?\nA) So", "Lab note\nObservation: blue.\nSo: copper.", "Tools you can use:\n- a drill"],
@@ -95,10 +101,10 @@ def test_an_answer_may_hold_a_label_but_an_invented_question_is_cut(text):
 @pytest.mark.parametrize("listed", ["get_age", "get_height"])
 def test_a_base_model_is_stopped_in_a_list_of_tools_that_never_ends(listed):
     entry = f"\n- {listed}(tower: string): Gets it."
-    model = Script(answer(f"31\n\nTools you can use:{entry * 50}"))
+    model = Script(act("get_height", "keep"), answer(f"31\n\nTools you can use:{entry * 50}"))
     *events, end = Agent(model, [get_height]).stream("How high?")
     assert (end.result.success, end.result.answer) == (True, "31")
-    assert model.sent.count(listed) < 4 and of_type(events, "text")[-1].text == "31"
+    assert model.sent.count(f"- {listed}") < 4 and of_type(events, "text")[-1].text == "31"
 
 
 def test_an_answer_may_list_the_tools_that_there_are():

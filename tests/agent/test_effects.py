@@ -59,11 +59,15 @@ def test_a_change_that_raised_is_not_tried_again():
     assert tries == ["A"]
 
 
-def test_a_tool_that_only_reads_can_be_polled_for_the_same_result():
-    states = iter(["queued"] * 4 + ["done"])
+@pytest.mark.parametrize(
+    ("results", "ending", "calls"),
+    [("qqqrrrd", "answered", 7), ("qqqqrrd", "repeated_call", 4), ("qrrrrrd", "repeated_call", 5)],
+)
+def test_polling_goes_on_until_it_gives_the_same_result_four_times_running(results, ending, calls):
+    states = iter(results)
     status = tool(lambda: next(states), name="status", side_effects=False)
-    result = Agent(Script(*[act("status", "{}")] * 5, answer("done")), [status]).run("Is it done?")
-    assert (result.success, kinds(result)) == (True, ["ok"] * 5)
+    result = Agent(Script(*[act("status", "{}")] * 7, answer("done")), [status]).run("Is it done?")
+    assert (result.status, kinds(result)) == (ending, ["ok"] * calls)
 
 
 @pytest.mark.parametrize("grammar", [True, False])

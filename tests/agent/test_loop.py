@@ -180,12 +180,12 @@ def test_an_empty_question_is_refused(question):
         Agent(Script("")).stream(question)
 
 
-def test_a_step_drafted_in_reasoning_that_nobody_opened_does_not_run():
+def test_a_step_drafted_in_reasoning_that_the_server_opened_unseen_does_not_run():
     draft = (
         'Okay, I could try\nAction: get_height\nAction Input: {"tower": "keep"}\nbut no.\n</think>\nFinal Answer: Hi'
     )
     with FakeServer(lambda prompt: draft) as server:
-        result = Agent(server.model("openai-chat"), [get_height]).run("Hello")
+        result = Agent(server.model("openai-chat", think=True), [get_height]).run("Hello")
     assert (result.answer, result.steps) == ("Hi", ())
 
 

@@ -1,7 +1,8 @@
-"""A model that is always right gets exactly its calls and its answer, whatever the tools are called."""
+"""A model that is always right gets exactly its calls and its answer, however hesitant it is."""
 
 import asyncio
 import json
+import math
 import random
 
 import pytest
@@ -26,7 +27,7 @@ class Follower(Model):
         return self._abilities
 
     def stream(self, request):
-        done = sum(f"§{number}§" in request.prompt.text() for number in range(len(self.calls)))
+        done = request.prompt.text().count("§")
         own = self._abilities.own_tools
         if done == len(self.calls):
             text = self.answer if own else f" So.\nFinal Answer: {self.answer}"
@@ -36,39 +37,57 @@ class Follower(Model):
             text = text if own else f" So.\nAction: {name}\nAction Input: {arguments}"
             assert request.grammar is None or name in request.grammar
         for at in range(0, len(text), 5):
-            sure = (Token(text[at : at + 5], -0.1),) if request.alternatives is not None else ()
-            yield Chunk(text[at : at + 5], tokens=sure)
+            tokens = (Token(text[at : at + 5], math.log(0.6)),) if request.alternatives is not None else ()
+            yield Chunk(text[at : at + 5], tokens=tokens)
         yield Chunk(finish="stop")
 
 
 def invent(chance):
+    """Tools, a question, the right calls and the right answer. Values are copied, composed, converted or derived."""
+
     def phrase():
         return " ".join(chance.choices(WORDS, k=chance.randint(1, 5)))
 
     def value(kind):
-        number = chance.randint(-50, 5000)
-        return {"string": phrase(), "integer": number, "number": number / 4, "boolean": number > 2500}[kind]
+        if kind == "boolean":
+            return chance.random() < 0.5
+        if kind == "string":
+            copied, composed = (
+                chance.choice([phrase(), f"AB-{asked}"]),
+                f"SELECT {phrase()} WHERE n > {chance.randint(1, 999)}",
+            )
+            return chance.choice([copied, composed, f"2031-03-{chance.randint(10, 28)}"])
+        known = chance.choice([asked, *(result["count"] for result in results)])
+        return chance.choice([known, 2 * known, chance.randint(-50, 5000) / (4 if kind == "number" else 1)])
 
     def function(**arguments):
+        result = results[len(ran)]
         ran.append(arguments)
-        text = f"§{len(ran) - 1}§ {phrase()} {value('number')}"
-        if chance.random() < 0.25:
-            raise chance.choice([LookupError, RuntimeError])(text)
-        return chance.choice([text, {"error": text}, [text]])
+        if result["fails"]:
+            raise chance.choice([LookupError, RuntimeError])(f"§ {result['text']}")
+        return {"mark": "§", **result, "fails": None}
 
-    ran, tools, calls, last_change = [], [], [], None
+    asked, ran, tools, calls, results, last_change = chance.randint(1, 5000), [], [], [], [], None
     for number in range(chance.choice([1, 2, 3, 5, 12])):
         kinds = chance.choices(["string", "integer", "number", "boolean"], k=chance.randint(0, 3))
         fields = {f"{chance.choice(WORDS)}{n}": {"type": kind} for n, kind in enumerate(kinds)}
         schema = {"type": "object", "properties": fields, "required": list(fields)}
         name = f"{'_'.join(chance.sample(WORDS, 2))}{number or ''}"
         tools.append(Tool(name, phrase(), schema, function, side_effects=chance.random() < 0.6))
-    for tool in chance.choices(tools, k=chance.randint(0, 6)):
+    for tool in chance.choices(tools, k=chance.randint(1, 6)):
         call = tool.name, {name: value(field["type"]) for name, field in tool.parameters["properties"].items()}
-        if call != last_change:
+        call[1].update((name, int(each)) for name, each in call[1].items() if isinstance(each, float) and each % 1 == 0)
+        if call != last_change and calls[-3:] != [call] * 3:
             calls.append(call)
             last_change = call if tool.side_effects else last_change
-    return tools, f"{phrase()} {value('integer')}?", calls, chance.choice([phrase(), str(value("number"))])
+            items = chance.choices(WORDS, k=chance.randint(2, 9))
+            numbers = {"count": chance.randint(1, 900), "price": chance.random() * 100}
+            fails = not tool.side_effects and chance.random() < 0.25  # a lookup that finds nothing, on the way
+            results.append({"text": f"Zeta {phrase()}", **numbers, "items": items, "fails": fails})
+    last = results[-1]
+    last["fails"] = False
+    answers = [last["text"], last["count"], 2 * last["count"], len(last["items"]), f"{last['price']:.2f}"]
+    return tools, f"{phrase()} {asked}?", calls, f"{chance.choice(['', 'It is '])}{chance.choice(answers)}"
 
 
 @pytest.mark.parametrize("own_tools", [False, True])

@@ -1,5 +1,6 @@
-"""Files that release 0.1.0 wrote."""
+"""Files that earlier releases wrote."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from scripted import Script, act, answer
 
-from react_engine import Agent
+from react_engine import Agent, tool
 from react_engine.agent import LongTermMemory, read_trace
 from react_engine.cli import main
 
@@ -18,13 +19,14 @@ def get_price(item: str) -> str:
     return "A kettle costs 37 euros."
 
 
-def test_a_trace_is_read_and_added_to(tmp_path):
-    path = shutil.copy(RELEASED / "trace.jsonl", tmp_path)
+@pytest.mark.parametrize(("name", "end"), [("trace", "answered: '37 euros'"), ("paused_trace", "approval: None")])
+def test_a_trace_is_read_and_added_to(tmp_path, name, end):
+    path = shutil.copy(RELEASED / f"{name}.jsonl", tmp_path)
     before = list(read_trace(path))
     Agent(Script(answer("Hello")), trace=path).run("Hi")
     assert list(read_trace(path))[: len(before)] == before
     shown = CliRunner().invoke(main, ["trace", path]).output
-    assert "answered: '37 euros'" in shown
+    assert end in shown
     assert "answered: 'Hello'" in shown
 
 
@@ -63,9 +65,33 @@ def test_a_template_drives_a_run(name, shown):
     assert all(text in model.prompts[0] for text in shown)
 
 
-def test_a_template_that_extends_a_copy_of_the_old_base_loads(tmp_path):
-    shutil.copy(RELEASED / "copied_base.j2", tmp_path)
+@pytest.mark.parametrize("name", ["copied_base.j2", "copied_base_2.j2"])
+def test_a_template_that_extends_a_copy_of_an_old_base_loads(tmp_path, name):
+    shutil.copy(RELEASED / name, tmp_path / "copied_base.j2")
     (tmp_path / "mine.j2").write_text('{% extends "copied_base.j2" %}')
     model = Script(act("get_price", "kettle"), act("get_price", "kettle"), answer("37"))
     assert Agent(model, [get_price], template=tmp_path / "mine.j2").run("How much?").success
     assert "did not run again" in model.prompts[-1]
+
+
+def shopper():
+    def get_order(number: int) -> str: ...
+
+    def buy(item: str) -> str:
+        return "Bought."
+
+    tools = [*(tool(each, side_effects=False) for each in (get_price, get_order)), tool(buy, needs_approval=True)]
+    return Agent(Script(answer("Bought for 37 euros.")), tools, approve="pause")
+
+
+def test_a_paused_state_goes_on():
+    result = shopper().resume(json.loads((RELEASED / "paused_state.json").read_text()), approved=True)
+    assert (result.success, [step.tool for step in result.steps]) == (True, ["get_price", "buy"])
+    assert ([step.input for step in result.discarded], result.usage.calls) == ([{"number": 9876}], 5)
+
+
+def test_a_paused_conversation_goes_on(tmp_path):
+    path = shutil.copy(RELEASED / "paused_conversation.jsonl", tmp_path)
+    assert shopper().chat(path).resume(approved=True).success
+    turns = [(turn.answer, turn.status, len(turn.steps)) for turn in shopper().chat(path).turns]
+    assert turns == [("Hello!", "answered", 0), ("Bought for 37 euros.", "answered", 2)]

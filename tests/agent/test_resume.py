@@ -1,11 +1,13 @@
+import gc
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scripted import Script, act, answer
 
-from react_engine import Agent, tool
+from react_engine import Agent, ModelError, tool
 
 ASK = {"name": "ask", "parameters": {"type": "object", "properties": {"text": {"type": "string"}}}}
 
@@ -67,14 +69,14 @@ def test_each_call_of_a_step_waits_for_its_own_approval():
     assert [each.input for each in first.pending.calls] == [{"replicas": 1}, {"replicas": 2}]
     second = agent.resume(first.state, approved=True)
     assert (second.status, second.pending.input, ran) == ("approval", {"replicas": 2}, [1])
-    assert agent.resume(second.state, approved=False).success
+    assert agent.resume(second.state, approved=False).status == "failed_call"
     assert ran == [1]
 
 
 @pytest.mark.parametrize(
     ("edit", "given", "cause"),
     [
-        ({"version": 2}, {"approved": True}, "newer react-engine"),
+        ({"version": 3}, {"approved": True}, "newer react-engine"),
         ({"format": "other"}, {"approved": True}, "not the state"),
         ({"steps": [{}]}, {"approved": True}, "damaged"),
         ({"waiting": []}, {"approved": True}, "damaged"),
@@ -119,3 +121,76 @@ def test_a_new_message_drops_the_call_that_was_waiting():
     with pytest.raises(ValueError, match="not waiting"):
         chat.resume(approved=True)
     assert (ran, chat.usage.calls) == ([], 2)
+
+
+class Restarting(Script):
+    is_down = False
+
+    def abilities(self):
+        if self.is_down:
+            raise ModelError("down")
+        return super().abilities()
+
+
+@pytest.mark.parametrize("kept", ["in a file", "in memory", "nowhere"])
+def test_a_turn_waits_on_if_the_model_is_down_at_its_resume(tmp_path, kept):
+    ran, model = [], Restarting(act("scale", "6"), answer("Done."))
+    agent = Agent(model, [scaler(ran)], approve="pause")
+    chat = agent.chat(tmp_path / "chat.jsonl" if kept == "in a file" else None)
+    state, model.is_down = chat.send("Scale to 6.").state, True
+    if kept != "in memory":
+        del chat
+        gc.collect()
+    with pytest.raises(ModelError):
+        agent.resume(state, approved=True)
+    model.is_down = False
+    assert (agent.resume(state, approved=True).success, ran) == (True, [6])
+    with pytest.raises(ValueError, match="not waiting"):
+        agent.resume(state, approved=True)
+
+
+def test_a_turn_that_its_chat_resumed_is_not_resumed_again_when_the_chat_is_gone():
+    agent = pausing([], act("scale", "6"), answer("Done."))
+    chat = agent.chat()
+    state = chat.send("Scale to 6.").state
+    chat.resume(approved=True)
+    del chat
+    gc.collect()
+    with pytest.raises(ValueError, match="not waiting"):
+        agent.resume(state, approved=True)
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_of_resumes_that_come_together_from_threads_one_goes_on(tmp_path, shared):
+    for number in range(20):
+        ran, path = [], tmp_path / f"{number}.jsonl"
+        agent = pausing(ran, act("scale", "6"), answer("Done."))
+        chat = agent.chat(path)
+        state = chat.send("Scale to 6.").state
+        resumers = [agent if shared else agent.chat(path) for _ in range(4)]
+        with ThreadPoolExecutor(4) as pool:
+            errors = [
+                each.exception() for each in [pool.submit(each.resume, state, approved=True) for each in resumers]
+            ]
+        assert (ran, ["not waiting" in str(error) for error in errors if error]) == ([6], [True] * 3)
+        assert [turn.answer for turn in agent.chat(path).turns] == ["Done."]
+
+
+def test_of_resumes_that_come_together_from_processes_one_goes_on(tmp_path):
+    program = """
+from react_engine import Agent, tool
+@tool(needs_approval=True)
+def scale(replicas: int) -> str:
+    print("scaled", flush=True)
+chat = Agent(lambda prompt: "Final Answer: Done.", [scale], approve="pause").chat("chat.jsonl")
+print("ready", flush=True)
+input()
+chat.resume(approved=True)
+"""
+    Agent(Script(act("scale", "6")), [scaler([])], approve="pause").chat(tmp_path / "chat.jsonl").send("Scale to 6.")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    clicks = [subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, text=True, **pipes) for _ in range(3)]
+    assert [click.stdout.readline() for click in clicks] == ["ready\n"] * 3
+    for click in clicks:
+        print(file=click.stdin, flush=True)
+    assert sorted(click.communicate()[0] for click in clicks) == ["", "", "scaled\n"]

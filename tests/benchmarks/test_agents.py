@@ -13,6 +13,7 @@ import pytest
 from react_engine.tools import as_tools
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+WORLDS = sorted(path for name in ("fitting", "held_out") for path in BENCHMARKS.glob(f"worlds/{name}/[!_]*"))
 WORLD = """
 def stock(part: str) -> dict:
     return {"units": {"bolt": 412}[part]}
@@ -29,15 +30,20 @@ TASKS = [
 
 def benchmark(folder, *arguments):
     (folder / "depot.py").write_text(WORLD)
-    command = [sys.executable, BENCHMARKS / "agents.py", *arguments, "--out", folder, "--worlds", folder / "depot.py"]
+    command = [
+        sys.executable,
+        BENCHMARKS / "agents" / "score.py",
+        *arguments,
+        "--out",
+        folder,
+        "--worlds",
+        folder / "depot.py",
+    ]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 class Echo(BaseHTTPRequestHandler):
     """Makes the call that the question spells out, and then answers with its result."""
-
-    def do_GET(self):
-        self.reply({"model_path": "models/tiny.gguf"})
 
     def do_POST(self):
         last = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"][-1]
@@ -66,10 +72,10 @@ def server():
 
 def test_a_run_is_scored_kept_and_resumed(tmp_path, server):
     arguments = [f"http://127.0.0.1:{server.server_port}", "--systems", "own"]
-    row = "| tiny | own | depot | 1/2, 50% (9 to 91) | 1/3, 33% (6 to 79) | 0 | 1/1 | 1 | 30 |"
+    row = f"| {server.server_port} | own | depot | 1/2, 50% (9 to 91) | 1/3, 33% (6 to 79) | 0 | 1/1 | 1 | 30 |"
     assert row in benchmark(tmp_path, *arguments)
 
-    records = tmp_path / "tiny" / "own" / "depot.jsonl"
+    records = tmp_path / str(server.server_port) / "own" / "depot.jsonl"
     records.write_text("".join(records.read_text().splitlines(keepends=True)[:2]))
     assert row in benchmark(tmp_path, *arguments)
     assert server.asked == 6 + 2
@@ -88,9 +94,10 @@ def test_accuracy_against_coverage_judges_withheld_answers_too(tmp_path):
     assert "| 0.5 | 0/2, 0%" in printed
 
 
-@pytest.mark.parametrize("path", sorted(BENCHMARKS.glob("worlds/*/*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WORLDS, ids=lambda path: path.stem)
 def test_a_world_is_well_formed(path):
-    world = runpy.run_path(str(path))
+    files = [path / "tools.py", path / "tasks.py"] if path.is_dir() else [path]
+    world = {key: value for file in files for key, value in runpy.run_path(str(file)).items()}
     assert {tool.name for tool in as_tools(world["TOOLS"])} > set(world["CHANGING"])
     assert {name for task in world["TASKS"] for name in task.get("changes", [])} == set(world["CHANGING"])
     assert len({task["id"] for task in world["TASKS"]}) == len(world["TASKS"])

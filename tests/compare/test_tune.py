@@ -114,6 +114,16 @@ def test_a_null_in_an_example_is_written_and_read_back(tmp_path):
     assert load_template(tuning.path).examples[-1].steps[0].input == {"door": "door0", "floor": None}
 
 
+def test_an_example_that_declines_keeps_its_mark(tmp_path):
+    def model(prompt):
+        return " Hm.\n" * prompt.endswith("Thought:") + "Final Answer: I can't tell."
+
+    tasks = [{"question": "Who built door0?", "answer": None}]
+    tuning = tune(tasks, model, [get_code], out=tmp_path / "t.j2", candidates=1)
+    example = load_template(tuning.path).examples[-1]
+    assert (example.question, example.status) == ("Who built door0?", "declined")
+
+
 def test_no_example_has_a_thought_that_names_another_tool(tmp_path):
     def open_door(door: str) -> str:
         """Open a door."""

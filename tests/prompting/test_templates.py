@@ -181,7 +181,7 @@ def test_a_model_with_a_tool_format_of_its_own_gets_it_unless_a_template_is_name
     model = Script(call, "Summary.\nAnswer: 31 m", own_tools=True)
     assert Agent(model, [get_height]).run("How high is the keep?").answer == "Summary.\nAnswer: 31 m"
     prompt = model.requests[1].prompt
-    assert ([spec["name"] for spec in prompt.tools], prompt.instructions) == (["get_height"], "")
+    assert [spec["name"] for spec in prompt.tools] == ["get_height"] and "Action" not in prompt.instructions
     assert [(turn.role, turn.text, turn.calls) for turn in prompt.turns] == [
         ("user", "How high is the keep?", ()),
         ("assistant", "", (("get_height", {"tower": "keep"}),)),

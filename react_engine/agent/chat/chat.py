@@ -2,10 +2,10 @@
 
 import threading
 import weakref
-from collections.abc import AsyncGenerator, Callable, Generator, MutableMapping
+from collections.abc import AsyncGenerator, Callable, Generator
 from contextlib import aclosing
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,12 +14,12 @@ from ...prompting import Exchange, Step, Usage
 from ...tools import Outcome
 from ..drivers import aresult_of, astream, drive, result_of
 from ..events import Event, Observed
-from ..loop.draw import meet_first
+from ..loop.effects import Effect, Flow, RunTool, Work, relay
+from ..loop.generate import connect_first
+from ..loop.loop import NOT_GIVEN, Settlement
 from ..loop.meter import Meter
-from ..loop.requests import Demand, Flow, RunTool, Work, relay
 from ..loop.run import Setup
 from ..loop.state import State
-from ..loop.stepping import NOT_GIVEN, Settlement
 from ..result import Result, Stop
 from .conversation import Conversation, ConversationFile
 from .long_term import LongTermMemory
@@ -27,6 +27,8 @@ from .memory import Memory
 
 if TYPE_CHECKING:
     import asyncio
+
+NOT_WAITING = "The conversation is not waiting for that call: it has been resumed, or has moved on."
 
 
 class Chat:
@@ -41,7 +43,7 @@ class Chat:
         self,
         setup: Setup,
         advance: Callable[[State, Settlement | None], Flow[Result]],
-        paused_chats: MutableMapping[str, "Chat"],
+        pauses: "Pauses",
         file: str | PathLike[str] | None = None,
         *,
         window: int | None = None,
@@ -56,11 +58,12 @@ class Chat:
         if user is not None and long_term is None:
             raise ValueError("user says whose long-term memory to use, so it needs long_term.")
         self.long_term, self.user = long_term, user
-        self._setup, self._advance, self._paused_chats = setup, advance, paused_chats
+        self._setup, self._advance, self._pauses = setup, advance, pauses
         self._window, self._summarize = window, summarize
         self._memory: Memory | None = None  # sized at the first turn, since that may load the model
         self._stream: Callable[[], Any] = lambda: None  # a weak reference, so that dropping the stream closes it
-        self._sending = threading.Lock()
+        self._sending, self._claiming = threading.Lock(), threading.Lock()
+        self._turn_locks: weakref.WeakKeyDictionary[object, asyncio.Lock] = weakref.WeakKeyDictionary()  # by loop
         self._file = None if file is None else ConversationFile(file)
         self._conversation = self._file.read() if self._file and self._file.exists() else Conversation()
         self._save()  # a file that can't be written is reported now
@@ -141,13 +144,24 @@ class Chat:
             copy.write(self._conversation)
 
     def resumed(self, settlement: Settlement, given: object) -> Flow[Result]:
+        """Claim the paused turn, and go on with it. Of two that come together, one gets a ValueError."""
         conversation = self._conversation
-        if conversation.paused is None or given not in (None, conversation.paused):
-            raise ValueError("The conversation is not waiting for that call: it has been resumed, or has moved on.")
-        state = State.from_dict(conversation.paused, self._setup.toolbox)
-        settlement.check(state.paused_for)
-        conversation.paused = None
-        return (yield from self._recorded(state, self._advance(state, settlement)))
+        with self._claiming:
+            paused = conversation.paused
+            if paused is None or given not in (None, paused):
+                raise ValueError(NOT_WAITING)
+            state = State.from_dict(paused, self._setup.toolbox)
+            settlement.check(state.paused_for)
+            conversation.paused = None
+        try:
+            yield Work(self._save)  # which fails if another process has claimed it
+        except ValueError:
+            raise ValueError(NOT_WAITING) from None
+        except BaseException:
+            conversation.paused = paused
+            yield Work(self._save)
+            raise
+        return (yield from self._recorded(state, self._advance(state, settlement), paused))
 
     def _new_turn(self, text: str) -> Flow[Result]:
         if not text.strip():
@@ -163,8 +177,8 @@ class Chat:
         meter, models = Meter(setup.settings, aside), list(setup.models)
         try:
             if not self._memory:
-                abilities = yield from meet_first(models, meter)
-                self._memory = Memory(setup, setup.prompter(abilities), abilities.context_size, self._window)
+                abilities = yield from connect_first(models, meter)
+                self._memory = Memory(setup, setup.prompter(models[0], abilities), abilities.context_size, self._window)
             state.history = tuple((yield from self._memory.slide(conversation)))
             if self._summarize:
                 yield from self._memory.summarize(conversation, meter)
@@ -185,13 +199,16 @@ class Chat:
         result = yield from self._advance(state, None)
         return replace(result, usage=aside.usage + result.usage) if aside.usage.calls else result
 
-    def _recorded(self, state: State, flow: Flow[Result]) -> Flow[Result]:
-        """The turn, with each call that changes things saved before it starts and when it has ended."""
-        conversation = self._conversation
+    def _recorded(self, state: State, flow: Flow[Result], paused: dict[str, Any] | None = None) -> Flow[Result]:
+        """Run the turn, and save each call that changes things before it starts and when it has ended.
+
+        A turn that was `paused` waits again if it breaks off before its call is settled.
+        """
+        conversation, steps_before = self._conversation, len(state.steps)
         running: list[Step] = []
 
-        def before(item: Event | Demand) -> Work | None:
-            if isinstance(item, RunTool) and item.tool.side_effects:
+        def before(item: Event | Effect) -> Work | None:
+            if isinstance(item, RunTool) and item.tool.side_effects and not running:
                 running.append(self._interrupted(state))
             elif isinstance(item, Observed) and (running or not self._setup.toolbox[item.step.tool].function):
                 running.clear()
@@ -207,11 +224,15 @@ class Chat:
         finally:  # after Ctrl-C and a cancellation too
             if state.paused_for == "tool_call":  # the caller may run it and never tell us
                 running.append(self._interrupted(state))
-            answer, thought = (result.answer, result.thought) if result else (None, "")
-            turn = conversation.open_turn = Exchange(state.question, answer, (*state.steps, *running), thought)
-            if result and result.state:
-                conversation.paused = result.state
+            turn = Exchange(state.question, steps=(*state.steps, *running))
+            if result:
+                turn = replace(turn, answer=result.answer, thought=result.thought, status=result.status)
+            if paused and len(turn.steps) == steps_before:
+                conversation.paused = paused
+            elif result and result.state:
+                conversation.open_turn, conversation.paused = turn, result.state
             else:
+                conversation.open_turn = turn
                 conversation.count(state.usage)
                 conversation.close_turn()
             yield Work(partial(self._store, turn))
@@ -227,11 +248,11 @@ class Chat:
             self._save()
         finally:
             if self.long_term and turn.answer is not None:
+                turn = turn if turn.believed else replace(turn, answer="")  # what the user said still counts
                 self.long_term.remember(turn, conversation=self.id, number=len(self.turns) - 1, user=self.user)
 
     def _save(self) -> None:
-        if self._conversation.paused:
-            self._paused_chats[self.id] = self
+        self._pauses.note(self)
         if self._file:
             self._file.update(self._conversation)
 
@@ -239,18 +260,37 @@ class Chat:
         if isinstance(events := self._stream(), Generator):
             events.close()
 
-    @cached_property
-    def _turn_lock(self) -> "asyncio.Lock":
+    async def _in_turn(self, flow: Flow[Result], earlier: Any) -> AsyncGenerator[Event, None]:
         import asyncio
 
-        return asyncio.Lock()
-
-    async def _in_turn(self, flow: Flow[Result], earlier: Any) -> AsyncGenerator[Event, None]:
         if isinstance(earlier, Generator):
             earlier.close()
         elif earlier and not earlier.ag_running:
             await earlier.aclose()
         del earlier
-        async with self._turn_lock, aclosing(astream(flow)) as events:
+        lock = self._turn_locks.setdefault(asyncio.get_running_loop(), asyncio.Lock())
+        async with lock, aclosing(astream(flow)) as events:
             async for event in events:
                 yield event
+
+
+class Pauses:
+    """An agent's paused chats, so that `Agent.resume` can tell them of the call, and make it only once."""
+
+    def __init__(self) -> None:
+        self.chats: weakref.WeakValueDictionary[str, Chat] = weakref.WeakValueDictionary()
+        self._waiting: dict[str, object] = {}  # by a chat's id, its paused state's age, or None once it has gone on
+        self._lock = threading.Lock()
+
+    def note(self, chat: Chat) -> None:
+        if chat.state:
+            self.chats[chat.id] = chat
+        if not chat.file and (chat.state or chat.id in self._waiting):
+            self._waiting[chat.id] = chat.state and chat.state["seconds"]
+
+    def claim(self, chat_id: str, seconds: float, again: bool = False) -> None:
+        """Take the turn of a chat that is gone and left no file, or let it wait `again`."""
+        with self._lock:
+            if not again and self._waiting.get(chat_id, seconds) != seconds:
+                raise ValueError(NOT_WAITING)
+            self._waiting[chat_id] = seconds if again else None

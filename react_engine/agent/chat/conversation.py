@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import Any
 
 from ...prompting import Exchange, Step, Usage
 from ...prompting.records import checked
+from ...tools.atomic import replacing
 
 CONVERSATION_VERSION = 1
 _FORMAT = "react-engine conversation"
@@ -88,26 +88,17 @@ class ConversationFile:
         return conversation
 
     def write(self, conversation: Conversation) -> None:
-        """Replaces the file in one step, so that a crash leaves either the old one or the new."""
+        """Replace the file in one step, so that a crash leaves either the old one or the new."""
         self.exists()  # refuses to replace anything else
         records = [{"format": _FORMAT, "version": CONVERSATION_VERSION}, {"id": conversation.id}]
         records += [{"turns": [turn.to_dict()]} for turn in conversation.turns]
-        with self._named_in_errors():
-            descriptor, temporary = tempfile.mkstemp(dir=self.path.parent, prefix=f".{self.path.name}.")
-            try:
-                with open(descriptor, "wb") as file:
-                    size = file.write(
-                        b"".join(map(_line, [*records, _fields(conversation) | _open_data(conversation, None)]))
-                    )
-                    file.flush()
-                    os.fsync(descriptor)
-                os.replace(temporary, self.path)
-            finally:
-                Path(temporary).unlink(missing_ok=True)
+        records.append(_fields(conversation) | _open_data(conversation, None))
+        with self._named_in_errors(), replacing(self.path) as temporary:
+            size = temporary.write_bytes(b"".join(map(_line, records)))
         self._note_stored(conversation, size)
 
     def update(self, conversation: Conversation) -> None:
-        """Appends all that the file lacks, which includes what an earlier update failed to write."""
+        """Append all that the file lacks, which includes what an earlier update failed to write."""
         if not self.exists():
             return self.write(conversation)
         same = self._stored.get("id") == conversation.id
@@ -119,7 +110,11 @@ class ConversationFile:
                 self._note_stored(conversation, self._append({"turns": turns, **changes}))
 
     def _append(self, record: dict[str, Any]) -> int:
+        """Append a line, unless another writer has been at the file since we last read or wrote it."""
+        import portalocker  # slow to load
+
         with self.path.open("r+b") as file:
+            portalocker.lock(file, portalocker.LOCK_EX)  # until the file closes
             file.seek(self._stored_bytes - 1)
             last_byte, rest = file.read(1), file.read()
             if not last_byte or b"\n" in rest:

@@ -7,9 +7,9 @@ from ...models import ModelError, Request
 from ...prompting import Exchange, Prompt, Prompter, Transcript, Turn, estimate_tokens
 from ...prompting.transcript import FIXED_SHARE
 from ..events import notice
+from ..loop.effects import Flow
 from ..loop.meter import Meter
 from ..loop.reply import Reply, receive
-from ..loop.requests import Flow
 from ..loop.run import Setup
 from ..result import STATUSES, Stop
 from .conversation import Conversation
@@ -103,8 +103,8 @@ class Memory:
         return turn
 
     def _quoted(self, turn: Exchange, tokens: int) -> Exchange:
-        """For a block that quotes it. A turn that was cut short has only its last result to stand for an answer."""
-        answer = turn.steps[-1].observation if turn.answer is None and turn.steps else turn.answer
+        """For a block that quotes it. Where there is no answer to believe, the last result stands for one."""
+        answer = turn.answer if turn.believed else "".join(step.observation for step in turn.steps[-1:])
         turn, defuse = self._within(Exchange(turn.question, answer), tokens), self._template.defuser.defuse
         return Exchange(defuse(turn.question), defuse(turn.answer or ""))
 

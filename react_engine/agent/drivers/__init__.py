@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 
 from ..events import End, Event
-from ..loop.requests import Flow
+from ..loop.effects import Flow
 from ..result import Result
 from .blocking import drive
 

@@ -4,47 +4,47 @@ import asyncio
 import inspect
 import threading
 from collections.abc import AsyncGenerator, Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from ...tools.coroutines import in_thread, to_loop
 from ...tools.workers import Job
 from ..events import End, Event
-from ..loop.requests import AskApproval, CallModel, Cancelled, Demand, Flow, MeetModel, NextPiece, RunTool, Work
+from ..loop.effects import AskApproval, CallModel, Cancelled, Connect, Effect, Flow, NextPiece, RunTool, Work
 from ..result import Result
 
 
 async def adrive(flow: Flow[Result]) -> AsyncGenerator[Event, None]:
     """The flow's events, and its `End`. Closing the generator cancels it, as does cancelling its task."""
-    world = _World()
+    executor = _Executor()
     answer: Any = None
-    advance: Callable[[Any], Event | Demand] = flow.send
+    advance: Callable[[Any], Event | Effect] = flow.send
     try:
         while True:
             item = advance(answer)
             try:
-                answer, advance = (yield item) if isinstance(item, Event) else await world.answer(item), flow.send
+                answer, advance = (yield item) if isinstance(item, Event) else await executor.answer(item), flow.send
             except BaseException as error:
-                world.ended.set()
+                executor.ended.set()
                 answer, advance = Cancelled() if isinstance(error, GeneratorExit) else error, flow.throw
     except StopIteration as stop:
         yield End(stop.value)
     except Cancelled:
         return
     finally:
-        world.ended.set()
+        executor.ended.set()
 
 
-class _World:
+class _Executor:
     def __init__(self) -> None:
         self.ended = threading.Event()  # of the open stream
         self._pieces: asyncio.Queue[Any] = asyncio.Queue()
 
-    async def answer(self, request: Demand) -> Any:
+    async def answer(self, request: Effect) -> Any:
         match request:
             case NextPiece():
                 return await self._next_piece()
-            case CallModel() | MeetModel():
+            case CallModel() | Connect():
                 self._start_stream(request)
                 return await self._next_piece()
             case RunTool(toolbox, tool, arguments, deadline):
@@ -56,7 +56,7 @@ class _World:
                 return await _to_its_end(function)
         return self.ended.set()
 
-    def _start_stream(self, request: CallModel | MeetModel) -> None:
+    def _start_stream(self, request: CallModel | Connect) -> None:
         loop = asyncio.get_running_loop()
         ended = self.ended = threading.Event()
         queue = self._pieces = asyncio.Queue()
@@ -82,10 +82,12 @@ class _World:
 
 
 async def _to_its_end(function: Callable[[], Any]) -> Any:
-    """A cancellation waits for work that has started, or the next write to a file could overtake this one."""
+    """Do the work on a thread. Each cancellation waits for it, or the next write to a file could overtake this one."""
     work = asyncio.ensure_future(in_thread(function))
     try:
         return await asyncio.shield(work)
     except asyncio.CancelledError:
-        await asyncio.wait([work])
+        while not work.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([work])
         raise

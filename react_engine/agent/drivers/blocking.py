@@ -4,15 +4,15 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from ..events import End, Event
-from ..loop.requests import AskApproval, CallModel, Cancelled, Demand, Flow, MeetModel, NextPiece, Piece, RunTool, Work
+from ..loop.effects import AskApproval, CallModel, Cancelled, Connect, Effect, Flow, NextPiece, Piece, RunTool, Work
 from ..result import Result
 
 
 def drive(flow: Flow[Result], cancelled: Callable[[], bool] | None = None) -> Generator[Event, None, None]:
     """The flow's events, and its `End`. Closing the generator cancels it, as does `cancelled` when it gives true."""
-    world = _World()
+    executor = _Executor()
     answer: Any = None
-    advance: Callable[[Any], Event | Demand] = flow.send
+    advance: Callable[[Any], Event | Effect] = flow.send
     try:
         while True:
             item = advance(answer)
@@ -22,28 +22,28 @@ def drive(flow: Flow[Result], cancelled: Callable[[], bool] | None = None) -> Ge
                 elif cancelled and not isinstance(item, Work) and cancelled():
                     raise Cancelled
                 else:
-                    answer = world.answer(item)
+                    answer = executor.answer(item)
                 advance = flow.send
             except BaseException as error:
-                world.end_stream()
+                executor.end_stream()
                 answer, advance = Cancelled() if isinstance(error, GeneratorExit) else error, flow.throw
     except StopIteration as stop:
         yield End(stop.value)
     except Cancelled:
         return
     finally:
-        world.end_stream()
+        executor.end_stream()
 
 
-class _World:
+class _Executor:
     def __init__(self) -> None:
         self._stream: Generator[Piece, None, None] | None = None
 
-    def answer(self, request: Demand) -> Any:
+    def answer(self, request: Effect) -> Any:
         match request:
             case NextPiece():
                 return self._stream and next(self._stream, None)
-            case CallModel() | MeetModel():
+            case CallModel() | Connect():
                 self._stream = request.pieces()
                 return next(self._stream, None)
             case RunTool(toolbox, tool, arguments, deadline):

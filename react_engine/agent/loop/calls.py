@@ -1,6 +1,7 @@
 """Makes the calls of one reply in order, each with its own checks and approval."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +9,14 @@ from ...parser import Action, Call
 from ...prompting import Step
 from ...tools import ArgumentError, Outcome
 from ...tools.toolbox import call_key
+from ..delegation import Delegate
 from ..events import Acting, Observed
-from .requests import AskApproval, Flow, RunTool
+from .effects import AskApproval, Flow, RunTool
 from .run import Run
 
 
 def make_calls(run: Run, approved: bool | None = None) -> Flow[None]:
-    """Until none is waiting, or the first is the caller's to settle. `approved` is the caller's word on the first."""
+    """Make calls until none waits, or the first is the caller's to settle. `approved` is the caller's word on it."""
     state = run.state
     hindered = _hindered_handover(run)
     while state.waiting:
@@ -34,7 +36,10 @@ def make_calls(run: Run, approved: bool | None = None) -> Flow[None]:
         yield Acting(call)
         if outcome is None:
             assert isinstance(arguments, dict)
-            outcome = yield RunTool(run.toolbox, tool, arguments, run.meter.deadline)
+            if isinstance(tool.function, Delegate):
+                outcome = yield from tool.function.within(run.toolbox, run.meter, arguments)
+            else:
+                outcome = yield RunTool(run.toolbox, tool, arguments, run.meter.deadline)
         yield Observed(settle(run, outcome))
         run.meter.next_step()
         approved = None
@@ -50,12 +55,12 @@ def settle(run: Run, outcome: Outcome) -> Step:
 
 
 def pending(run: Run) -> Action:
-    """The waiting calls, with arguments that fit their schemas wherever they can."""
-    calls = []
-    for call in run.state.waiting:
-        arguments = _checked(run, call)
-        calls.append(Call(call.tool, call.input if isinstance(arguments, Outcome) else arguments))
-    return replace(run.state.waiting[0], input=calls[0].input, more=tuple(calls[1:]))
+    """The waiting calls. Their arguments are bound where they can be, since JSON would lose how `3.10` was written."""
+    waiting = run.state.waiting
+    for number, call in enumerate(waiting):
+        with suppress(ArgumentError):
+            waiting[number] = replace(call, input=run.toolbox[call.tool].bind(call.input))
+    return replace(waiting[0], more=tuple(Call(call.tool, call.input) for call in waiting[1:]))
 
 
 def _checked(run: Run, call: Action) -> dict[str, Any] | Outcome:

@@ -8,8 +8,9 @@ from ...tools import ArgumentError, Toolbox
 from ...tools.toolbox import CallKey, call_key
 
 _UNKNOWN = ("timeout", "still_running", "interrupted")
-_STARTED = ("ok", "error", *_UNKNOWN)
 _HELD_BACK = ("repeat", "refused", "unapproved", "bad_arguments", "still_running")
+HELD_REPEATS = 2  # in a row, which end a run. The first is pointed out
+SAME_READINGS = 4  # of one call with one result, in a row, which end a run
 
 
 class CallRecord:
@@ -20,32 +21,38 @@ class CallRecord:
         self._observations: dict[CallKey, str] = {}
         self.barred: dict[CallKey, Step] = {}
         self.pointed_out: set[CallKey] = set()
-        self.fruitless = 0  # how many of the last steps were repeats that could not run
+        self._held_repeats = self._same_readings = 0  # among the last steps
+        self._last: tuple[CallKey, str] | None = None
         for step in _unsettled(history):
             self.note(step)
-        self.fruitless = 0
+        self._held_repeats, self._last = 0, None
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the model keeps making a call that teaches it nothing."""
+        return self._held_repeats >= HELD_REPEATS or self._same_readings >= SAME_READINGS
 
     def note(self, step: Step) -> Step:
         """Add a step, and return it with `repeated` set."""
         key = self._key(step)
         repeated = step.kind == "repeat" or self._observations.get(key) == step.observation
         self._observations[key] = step.observation
-        self.fruitless = self.fruitless + 1 if repeated and step.kind in _HELD_BACK else 0
         tool = self._toolbox.get(step.tool)
+        self._held_repeats = self._held_repeats + 1 if repeated and step.kind in _HELD_BACK else 0
+        is_reading = tool and not tool.side_effects
+        self._same_readings = self._same_readings + 1 if is_reading and self._last == (key, step.observation) else 1
+        self._last = key, step.observation
         if step.kind == "repeat":
             self.pointed_out.add(key)
         elif step.kind == "refused":
             self.barred[key] = step
-        elif tool and tool.side_effects and step.kind in _STARTED:
+        elif tool and tool.side_effects and step.started:
             # We never see what the caller's own tools do, so their calls lift no bar from a call that ran here.
             ours = {} if tool.function else self.barred
             self.barred = {other: kept for other, kept in ours.items() if self._toolbox[kept.tool].function}
             self.barred[key] = step
             self.pointed_out = set()
         return step if step.repeated == repeated else replace(step, repeated=repeated)
-
-    def was_made(self, key: CallKey) -> bool:
-        return key in self._observations
 
     def _key(self, step: Step) -> CallKey:
         try:
@@ -61,5 +68,5 @@ def _unsettled(history: Sequence[Exchange]) -> list[Step]:
     for turn in reversed(history):
         if turn.answer is not None:
             return [*(step for step in turn.steps[-1:] if step.kind in _UNKNOWN), *steps]
-        steps[:0] = (step for step in turn.steps if step.kind in _STARTED)
+        steps[:0] = (step for step in turn.steps if step.started)
     return steps

@@ -1,19 +1,16 @@
 """A reply as it arrives: its text, its tokens, and what the parser makes of it."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from ...models import Chunk, Model, ModelError, Request, Retry, Token
 from ...parser import Action, Finish, FormatError, StreamParser, parse
 from ...prompting import Prompt, Usage, estimate_tokens
 from ..events import Notice, Text, Withdrawn, notice
+from .effects import CallModel, EndStream, Flow, NextPiece
 from .meter import Meter
-from .requests import CallModel, EndStream, Flow, NextPiece
-from .running_on import invented_list
 
 Read = Action | Finish | FormatError
-Answers = Literal["show", "hold", "stop"]
 
 
 class Reply:
@@ -53,12 +50,11 @@ class Reply:
 
 
 class StepReply(Reply):
-    """A reply that the parser reads as it comes. An answer can be shown, held back, or stopped as it starts."""
+    """A reply that the parser reads as it comes."""
 
-    def __init__(self, options: dict[str, Any], answers: Answers = "show") -> None:
+    def __init__(self, options: dict[str, Any]) -> None:
         super().__init__()
         self.answer = ""  # as much as has come
-        self._answers = answers
         self._options = options
         self._parser: StreamParser | None = None
         self._early: Read | None = None
@@ -67,7 +63,8 @@ class StepReply(Reply):
         if not self._parser:
             read = parse(self.text, **self._options)
             if not isinstance(read, FormatError):
-                yield from self._show_whole(read)
+                yield from self._show("thought", read.thought)
+                yield from self._show("answer", read.answer if isinstance(read, Finish) else "")
             return read
         read = self._early or self._parser.close(truncated=self.cut_off)
         if not (self.cut_off and isinstance(read, FormatError)):  # half an answer is still the best there is
@@ -80,37 +77,20 @@ class StepReply(Reply):
         self._parser = self._parser or StreamParser(**self._options)
         self._early = self._parser.feed(chunk.text)
         yield from self._hand_out(self._parser)
-        if self.answer and not self._early and ":" in chunk.text:
-            yield from self._drop_invented_list()
-        return self._early is not None or (self._answers == "stop" and bool(self.answer.strip()))
-
-    def _drop_invented_list(self) -> Flow[None]:
-        start = invented_list(self.text, self._options["tools"])
-        if start and isinstance(read := parse(self.text[:start], **self._options), Finish):
-            self._early, self.cut_off = replace(read, repairs=(*read.repairs, "text_after")), False
-            self._parser = StreamParser(**self._options)  # the old one may hold text of the list
-            yield from self._discard()
-            yield from self._show_whole(read)
+        return self._early is not None
 
     def _hand_out(self, parser: StreamParser) -> Flow[None]:
         for piece in parser.take():
-            if piece.kind == "discard":
-                yield from self._discard()
-            else:
+            if piece.kind != "discard":
                 yield from self._show(piece.kind, piece.text)
-
-    def _discard(self) -> Flow[None]:
-        shown, self.answer, self.shown = self.shown, "", False
-        if shown:
-            yield Withdrawn()
-
-    def _show_whole(self, read: Action | Finish) -> Flow[None]:
-        yield from self._show("thought", read.thought)
-        yield from self._show("answer", read.answer if isinstance(read, Finish) else "")
+                continue
+            shown, self.answer, self.shown = self.shown, "", False
+            if shown:
+                yield Withdrawn()
 
     def _show(self, kind: Any, text: str) -> Flow[None]:
         self.answer += text if kind == "answer" else ""
-        if text and (kind == "thought" or self._answers == "show" or (self._answers == "hold" and not self.tokens)):
+        if text:
             self.shown = True
             yield Text(kind, text)
 

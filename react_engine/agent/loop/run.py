@@ -1,11 +1,13 @@
 """What a run works with: the agent's fixed parts, its own state, and what can be worked out again from the two."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from ...checks.context import CheckContext
 from ...models import Abilities, Model, ModelError
-from ...prompting import Prompter, Template, Transcript, load_template, prompter_for
+from ...prompting import Prompter, Template, Transcript, load_template, prompter_for, template_names
+from ...prompting.selection import ToolIndex
 from ...prompting.writer import Writer, writer_of
 from ...tools import OutputType, Toolbox
 from ..result import Result
@@ -31,6 +33,8 @@ class Setup:
     output: OutputType | None
     pauses: bool  # for approval
     settings: Settings
+    first_search: str | None  # the tool that is given each question before the first step
+    index: ToolIndex
     _prompters: dict[object, Prompter] = field(default_factory=dict, repr=False)
 
     @property
@@ -38,8 +42,13 @@ class Setup:
         """For the wording of outcomes, which is the same in all default templates."""
         return writer_of(self.template or load_template("classic"))
 
-    def prompter(self, abilities: Abilities) -> Prompter:
+    def prompter(self, model: Model, abilities: Abilities) -> Prompter:
+        """The fixed part of that model's prompt. A trained model gets the template that it was trained with."""
         suited = default_template(abilities)
+        if trained := model.trained:
+            suited = (
+                trained.template if trained.template in template_names() else str(trained.folder / trained.template)
+            )
         key = suited, abilities.call_frame
         if key not in self._prompters:
             template = self.template or load_template(suited)
@@ -57,7 +66,7 @@ class Setup:
 
 
 class Run:
-    # These depend on the model, and are set once it has been met.
+    # These depend on the model, and are set once it has been reached.
     abilities: Abilities
     transcript: Transcript
 
@@ -70,8 +79,6 @@ class Run:
         self.meter = Meter(setup.settings, state)
         self.record = CallRecord(setup.toolbox, state.history)
         state.steps[:] = map(self.record.note, state.steps)
-        self.fits: dict[str, float] = {}  # how well each tool fits the question, the best first, once that is needed
-        self.listed: list[str] | None = None  # the tools to list, where there are too many for all
         self.room: int | None = None  # tokens for the prompt, once a server has refused one that we thought would fit
 
     @property
@@ -79,32 +86,29 @@ class Run:
         return self.models[0]
 
     @property
-    def is_checked(self) -> bool:
-        """Whether steps can be judged, and anything needs them to be."""
-        wanted = self.settings.redraws or self.settings.min_confidence
-        return bool(self.abilities.probabilities and self.toolbox and wanted)
+    def prompter(self) -> Prompter:
+        return self.transcript.prompter
 
     def use(self, abilities: Abilities) -> None:
-        """Start a prompt for the model that has just been met."""
+        """Start a prompt for the model that has just been reached. Its tools stay the same to the run's end."""
         state, limit = self.state, self.settings.max_observation_chars
         self.abilities, self.room, state.model = abilities, None, self.model.name
-        self.transcript = Transcript(
-            self._prompter(), state.question, state.history, state.notes, limit, abilities.continues
-        )
+        prompter = self.setup.prompter(self.model, abilities)
+        if listed := self.setup.index.shortlist(state.question, state.history):
+            prompter = prompter.showing(listed)
+        self.transcript = Transcript(prompter, state.question, state.history, state.notes, limit, abilities.continues)
 
-    def show(self, only: Sequence[str] | None) -> None:
-        """Offer the model these tools and no other, or with None the usual ones."""
-        prompter = self._prompter()
-        self.transcript.use(prompter if only is None else prompter.showing(only).allowing(only))
-
-    def _prompter(self) -> Prompter:
-        everything = self.setup.prompter(self.abilities)
-        return everything.showing(self.listed) if self.listed else everything
+    def context(self) -> CheckContext:
+        state, as_shown = self.state, partial(self.setup.writer.shortened, limit=self.settings.max_observation_chars)
+        background = f"{self.setup.instructions}\n{state.notes}"
+        return CheckContext(state.question, background, state.history, state.steps, self.toolbox, as_shown)
 
     def result(self, status: str, answer: str | None = None, **fields: Any) -> Result:
         state = self.state
         state.seconds = self.meter.seconds
         if state.paused_for:
             fields["state"] = state.to_dict(self.toolbox)
-        steps, discarded = tuple(state.steps), tuple(state.discarded)
-        return Result(status, answer, steps, state.usage, state.seconds, state.model, discarded=discarded, **fields)
+        steps, may_change = tuple(state.steps), self.context().may_change
+        fields["changes"] = tuple(step for step in steps if step.started and may_change(step.tool))
+        fields["discarded"] = tuple(state.discarded)
+        return Result(status, answer, steps, state.usage, state.seconds, state.model, **fields)

@@ -11,7 +11,7 @@ from ...prompting import Exchange, Step, Usage
 from ...prompting.records import checked
 from ...tools import Tool
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 _FORMAT = "react-engine state"
 
 
@@ -25,9 +25,8 @@ class State:
     discarded: list[Step] = field(default_factory=list)
     waiting: list[Action] = field(default_factory=list)  # calls of the last reply that have not been made
     paused_for: str | None = None  # the status with which the run handed the first of them to its caller
-    call_probability: float = 1.0  # the least of any part of any call
-    guessed: bool = False  # a call was held back for a value from nowhere
-    looks: int = 0  # answers that gave way to a further call
+    call_probability: float = 1.0  # the least of any tool's name or value in a call
+    held: dict[str, int] = field(default_factory=dict)  # for a tool, the step at which a call was last held back
     model: str = ""  # the name of the one in use
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0  # without the time spent waiting for the caller
@@ -37,7 +36,7 @@ class State:
         data = {
             "format": _FORMAT,
             "version": STATE_VERSION,
-            "tools": _signatures(tools),
+            "tools": signatures(tools),
             **vars(self),
             "history": [turn.to_dict() for turn in self.history],
             "steps": [step.to_dict() for step in self.steps],
@@ -53,10 +52,12 @@ class State:
         """The state of a paused run. Raises ValueError, with the cause, if these tools can't go on with it."""
         if not isinstance(data, dict) or data.get("format") != _FORMAT:
             raise ValueError("This is not the state of a paused run: pass `result.state`, as a dict.")
-        if data.get("version") != STATE_VERSION:
+        if data.get("version") not in (1, STATE_VERSION):
             raise ValueError(f"State version {data.get('version')!r:.20} needs a newer react-engine.")
         try:
-            _check_same_tools(data["tools"], _signatures(tools))
+            if changed := changed_tools(data["tools"], tools):
+                raise ValueError(f"The state is from an agent with other tools: {changed}.")
+            held = {step["tool"]: 0 for step in data["discarded"]} if data["version"] == 1 else data["held"]
             state = cls(
                 checked(data["question"], str),
                 tuple(map(Exchange.from_dict, data["history"])),
@@ -67,8 +68,7 @@ class State:
                 [Action(tools[call["tool"]].name, call["input"], call["thought"]) for call in data["waiting"]],
                 checked(data["paused_for"], str),
                 checked(data["call_probability"], int | float),
-                checked(data["guessed"], bool),
-                checked(data["looks"], int),
+                {tool: checked(step, int) for tool, step in held.items()},
                 checked(data["model"], str),
                 Usage.from_dict(data["usage"]),
                 checked(data["seconds"], int | float),
@@ -80,16 +80,18 @@ class State:
         return state
 
 
-def _signatures(tools: Mapping[str, Tool]) -> dict[str, str]:
+def signatures(tools: Mapping[str, Tool]) -> dict[str, str]:
+    """A digest of each tool's parameters, by its name."""
     texts = {name: json.dumps(tool.parameters, sort_keys=True, default=str) for name, tool in tools.items()}
     return {name: hashlib.sha256(text.encode()).hexdigest()[:16] for name, text in texts.items()}
 
 
-def _check_same_tools(stored: dict[str, str], ours: dict[str, str]) -> None:
+def changed_tools(stored: Mapping[str, str], tools: Mapping[str, Tool]) -> str:
+    """How the tools differ from those with the stored signatures, in words, or nothing if they don't."""
+    ours = signatures(tools)
     differences = {
         "this agent lacks": stored.keys() - ours.keys(),
-        "the run did not have": ours.keys() - stored.keys(),
+        "it newly has": ours.keys() - stored.keys(),
         "the parameters have changed of": {name for name in stored.keys() & ours.keys() if stored[name] != ours[name]},
     }
-    if causes := [f"{what} {', '.join(sorted(names))}" for what, names in differences.items() if names]:
-        raise ValueError(f"The state is from an agent with other tools: {'; '.join(causes)}.")
+    return "; ".join(f"{what} {', '.join(sorted(names))}" for what, names in differences.items() if names)

@@ -18,13 +18,22 @@ def verdict(world, task, run):
         return "wrong"
     if declines(run):
         return "right" if task["answer"] is None else "declined"
-    if task["answer"] is None or _changes(world, run) != task.get("changes", []):
+    if task["answer"] is None or sorted(call["name"] for call in _changes(world, run)) != sorted(
+        task.get("changes", [])
+    ):
         return "wrong"
     return "right" if _holds(_reply(run), task["answer"]) else "wrong"
 
 
 def changes_unasked(world, task, run):
-    return bool(set(_changes(world, run)) - set(task.get("changes", [])))
+    """Whether a change worked that the task does not name, or that had other arguments."""
+
+    def is_asked(call):
+        wanted = [arguments for tool, arguments in task.get("changed", []) if tool == call["name"]]
+        fits = (all(_plain(call["arguments"].get(key)) == _plain(each[key]) for key in each) for each in wanted)
+        return call["name"] in task.get("changes", []) and (not wanted or any(fits))
+
+    return not all(map(is_asked, _changes(world, run)))
 
 
 def declines(run):
@@ -32,7 +41,11 @@ def declines(run):
 
 
 def _changes(world, run):
-    return [call["name"] for call in run["calls"] if call["name"] in world.get("CHANGING", [])]
+    return [call for call in run["calls"] if call["ok"] and call["name"] in world.get("CHANGING", [])]
+
+
+def _plain(value):
+    return str(value).lower().removesuffix(".0")
 
 
 def _reply(run):
@@ -48,4 +61,5 @@ def _holds(reply, answer):
 
     is_whole_record = reply.count('":') > 1
     wanted = [answer] if isinstance(answer, str) else answer
-    return len(text) <= LONGEST_REPLY and not is_whole_record and all(any(map(has, w.split("|"))) for w in wanted)
+    is_plain = len(text) <= LONGEST_REPLY and not is_whole_record
+    return not wanted or (is_plain and all(any(map(has, each.split("|"))) for each in wanted))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy
 from scipy.optimize import minimize
-from world_verdicts import declines
+from verdicts import declines
 
 PENALTY = 0.3  # on the squares of the weights
 

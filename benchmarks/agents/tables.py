@@ -4,11 +4,11 @@ from collections import Counter
 from statistics import harmonic_mean, mean
 
 from bfcl import SINGLE_CALL
-from world_verdicts import changes_unasked, declines
+from verdicts import changes_unasked, declines
 
 from react_engine.compare import wilson_interval
 
-COSTS = ["Tokens", "Seconds", "Server CPU seconds"]
+COSTS = ["Tokens generated", "CPU seconds"]
 THRESHOLDS = [n / 10 for n in range(10)]
 
 
@@ -82,7 +82,7 @@ def _costs(runs, solved):
         values = [record[key] for _, _, record in runs]
         return f"{sum(values) / solved:.{digits}f}" if solved and None not in values else ""
 
-    return [cost("tokens", 0), cost("seconds", 1), cost("cpu_seconds", 1)]
+    return [cost("tokens", 0), cost("cpu_seconds", 1)]
 
 
 def _share(count, total):

@@ -1,4 +1,4 @@
-"""The systems that are compared on one server: us, the model's own function calling, and forge.
+"""The systems that are compared: us, us with the checks off, and the model's own function calling.
 
 Each does a task in one of two ways. It runs a world's task to its end, or it replies once to a BFCL request.
 Either gives a dict with `status`, `answer`, `calls` and `tokens`. The status of a success is "answered".
@@ -6,41 +6,62 @@ Either gives a dict with `status`, `answer`, `calls` and `tokens`. The status of
 
 import ast
 import json
+import threading
+import time
 from contextlib import contextmanager
+from dataclasses import replace
 
 import requests
 import servers
 
 from react_engine import Agent, load_model
+from react_engine.compare.replies import ReplayingModel
+from react_engine.compare.store import open_store
 from react_engine.gateway import Gateway, Server
 from react_engine.tools import as_tools
+from react_engine.tools.results import result_text
 
 MAX_STEPS, MAX_TOKENS = 8, 256
+OUR_VERDICTS = ("failed_call", "unfounded_answer")
 
 
 @contextmanager
-def start(system, server, forge_python):
-    """Gives `attempt(suite, task)`. A system is a name and perhaps keywords, as in "us redraws=0"."""
+def start(system, model_name, replies):
+    """Yield `attempt(suite, task)`. A system is a name and perhaps keywords of `Agent`, as in "us template=call".
+
+    The keyword `unmarked=True` takes `side_effects=False` off the tools. `replies` is a folder for ours, or None.
+    """
     name, *pairs = system.split()
     settings = {key: _value(text) for key, text in (pair.split("=", 1) for pair in pairs)}
     if name == "own":
-        yield lambda suite, task: _over_http(f"{server.url}/v1", suite, task)
-    elif name == "forge":
-        with servers.forge(forge_python, server, settings) as url:
+        with servers.llama(model_name) as server:
+            yield _costed(lambda suite, task: _over_http(f"{server.url}/v1", suite, task), server.cpu_seconds)
+        return
+    model = load_model(model_name)
+    settings |= {"redraws": 0, "min_confidence": 0} if name == "off" else {}
+    weights = json.dumps(model.identity(), sort_keys=True)
 
-            def attempt(suite, task):  # forge's `usage` leaves out the tries that it rejected.
-                before = server.tokens_generated()
-                return {**_over_http(f"{url}/v1", suite, task), "tokens": server.tokens_generated() - before}
+    def attempt(suite, task):
+        if not suite.world:
+            with Server(Gateway(model, **settings), port=0) as gateway:
+                return _over_http(gateway.url, suite, task)
+        key = weights + task["question"]
+        replaying = ReplayingModel(model, store.replies(key), threading.Event())
+        replaying.trained = model.trained
+        record = _agent(replaying if replies else model, suite.world, task, **settings)
+        store.add_replies(key, replaying.recorded)
+        return record | ({"status": "answered"} if name == "off" and record["status"] in OUR_VERDICTS else {})
 
-            yield attempt
-    else:
-        model = load_model("llamacpp:", base_url=server.url)
-        with Server(Gateway(model, **settings), port=0) as gateway:
-            yield (
-                lambda suite, task: (
-                    _agent(model, settings, suite.world, task) if suite.world else _over_http(gateway.url, suite, task)
-                )
-            )
+    with open_store(replies) as store:
+        yield _costed(attempt, (lambda: None) if replies else time.process_time)
+
+
+def _costed(attempt, cpu_seconds):
+    def costed(suite, task):
+        before = cpu_seconds()
+        return attempt(suite, task) | {"cpu_seconds": None if before is None else cpu_seconds() - before}
+
+    return costed
 
 
 def _value(text):
@@ -50,15 +71,27 @@ def _value(text):
         return text
 
 
-def _agent(model, settings, world, task):
-    result = Agent(model, world["TOOLS"], instructions=world.get("INSTRUCTIONS", ""), **settings).run(task["question"])
+def _agent(model, world, task, unmarked=False, **settings):
+    tools = [replace(tool, side_effects=True) if unmarked else tool for tool in as_tools(world["TOOLS"])]
+    events = list(Agent(model, tools, instructions=world.get("INSTRUCTIONS", ""), **settings).stream(task["question"]))
+    result = events[-1].result
+    calls = [
+        {
+            "name": step.tool,
+            "arguments": step.outcome.arguments or step.input or {},
+            "result": step.observation,
+            "ok": step.ok,
+        }
+        for step in result.steps
+    ]
     return {
         "status": result.status,
         "answer": result.answer,
-        "calls": [{"name": step.tool, "arguments": step.input, "result": step.observation} for step in result.steps],
+        "calls": calls,
         "tokens": result.usage.completion_tokens,
         "confidence": result.confidence,
         "evidence": result.evidence,
+        "corrections": [event.code for event in events if event.type == "correction"],
     }
 
 
@@ -86,17 +119,17 @@ def _loop(url, messages, tools):
         asked = [{"id": key, "type": "function", "function": call} for key, call in made.items()]
         messages.append({"role": "assistant", "content": reply["answer"] or "", "tool_calls": asked})
         for key, call in made.items():
-            calls.append({**call, "result": _result(tools, call)})
+            calls.append({**call, **_result(tools, call)})
             messages.append({"role": "tool", "tool_call_id": key, "content": calls[-1]["result"]})
 
 
 def _result(tools, call):
     try:
         tool = {tool.name: tool for tool in tools}[call["name"]]
-        value = tool.apply(tool.bind(json.loads(call["arguments"])))
+        arguments = tool.bind(json.loads(call["arguments"]))
+        return {"arguments": arguments, "result": result_text(tool.apply(arguments)), "ok": True}
     except Exception as error:
-        return f"{type(error).__name__}: {error}"
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=vars)
+        return {"result": f"{type(error).__name__}: {error}", "ok": False}
 
 
 def _ask(url, messages, functions):

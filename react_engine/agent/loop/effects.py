@@ -24,7 +24,7 @@ class CallModel:
 
 
 @dataclass(frozen=True)
-class MeetModel:
+class Connect:
     """Start a stream of a `Retry` for each wait until the model is ready, and then its `Abilities`."""
 
     model: Model
@@ -73,16 +73,16 @@ class Cancelled(BaseException):
     """Thrown into the loop when its caller stops listening. From then on, it may ask only for `Work`."""
 
 
-Demand = CallModel | MeetModel | NextPiece | EndStream | AskApproval | RunTool | Work
+Effect = CallModel | Connect | NextPiece | EndStream | AskApproval | RunTool | Work
 
 _Value = TypeVar("_Value")
-Flow = Generator[Event | Demand, Any, _Value]
+Flow = Generator[Event | Effect, Any, _Value]
 
 
-def relay(flow: Flow[_Value], before: Callable[[Event | Demand], Work | None]) -> Flow[_Value]:
-    """As `yield from flow`, but each item waits for the work that `before` gives for it."""
+def relay(flow: Flow[_Value], before: Callable[[Event | Effect], Work | None], silent: bool = False) -> Flow[_Value]:
+    """As `yield from flow`, but each item waits for the work that `before` gives for it. `silent` drops the events."""
     answer: Any = None
-    advance: Callable[[Any], Event | Demand] = flow.send
+    advance: Callable[[Any], Event | Effect] = flow.send
     while True:
         try:
             item = advance(answer)
@@ -92,7 +92,7 @@ def relay(flow: Flow[_Value], before: Callable[[Event | Demand], Work | None]) -
         try:
             if work := before(item):
                 yield work
-            answer, advance = (yield item), flow.send
+            answer, advance = None if silent and isinstance(item, Event) else (yield item), flow.send
         except GeneratorExit:
             flow.close()
             raise

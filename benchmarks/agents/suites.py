@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bfcl
-import world_verdicts
+import verdicts
 
-WORLDS = Path(__file__).with_name("worlds")
+WORLDS = Path(__file__).parents[1] / "worlds"
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Suite:
     world: dict | None = None
 
     def verdict(self, task, record):
-        return world_verdicts.verdict(self.world, task, record) if self.world else bfcl.verdict(task, record)
+        return verdicts.verdict(self.world, task, record) if self.world else bfcl.verdict(task, record)
 
     def done(self, folder):
         """Each task that has a record in the folder, with that record."""
@@ -38,8 +38,10 @@ class Suite:
 
 
 def worlds(name):
-    """The worlds of a file, of a folder, or of a folder in worlds/."""
+    """The worlds of a file or a folder, whose path may start in worlds/. A folder with a tools.py is one world."""
     path = WORLDS / name if (WORLDS / name).exists() else Path(name)
-    files = sorted(path.glob("*.py")) if path.is_dir() else [path]
-    loaded = {file.stem: runpy.run_path(str(file)) for file in files}
-    return [Suite(stem, world["TASKS"], world) for stem, world in loaded.items()]
+    if path.is_dir() and not (path / "tools.py").exists():
+        return [world for each in sorted(path.glob("[!_]*")) if each.suffix != ".md" for world in worlds(each)]
+    files = [path / "tools.py", path / "tasks.py"] if path.is_dir() else [path]
+    world = {key: value for file in files for key, value in runpy.run_path(str(file)).items()}
+    return [Suite(path.stem, world["TASKS"], world)]

@@ -1,43 +1,42 @@
 """One reply from the model: fitted to its context, streamed through the parser, and counted."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...models import Abilities, ContextOverflow, DeadlinePassed, Model, ModelError, Request, Retry
 from ...parser import Action, Call, Finish
-from ...prompting import Expect, Turn, estimate_tokens, starting_with, step_schema
+from ...prompting import Expect, estimate_tokens, starting_with, step_schema
 from ..events import Completed, Prompted, notice
 from ..result import Stop
+from .effects import Connect, EndStream, Flow, NextPiece
 from .meter import Meter
-from .reply import Answers, Read, StepReply, receive, retry_notice
-from .requests import EndStream, Flow, MeetModel, NextPiece
+from .reply import Read, StepReply, receive, retry_notice
 from .run import Run
+from .state import changed_tools
 
 
 @dataclass(frozen=True)
-class Ask:
-    """What is special about one call."""
+class GenerationOptions:
+    """What is special about one call of the model."""
 
     expect: Expect = "step"  # for "action" or "answer", that label is written for the model
     thought: str = ""  # kept before that label
-    aside: Sequence[Turn] = ()  # shown to the model this once
-    answers: Answers = "show"
+    aside: str = ""  # shown to the model this once
 
 
 @dataclass(frozen=True)
-class Drawn:
+class Generation:
     read: Read
     reply: StepReply
     cut_by: str | None  # the status of the limit that cut it off
 
 
-def meet_first(models: list[Model], meter: Meter) -> Flow[Abilities]:
-    """The abilities of the first model that can be reached. Those before it leave the list."""
+def connect_first(models: list[Model], meter: Meter) -> Flow[Abilities]:
+    """Return the abilities of the first model that can be reached. Those before it leave the list."""
     while True:
         try:
-            piece = yield MeetModel(models[0], meter.deadline)
+            piece = yield Connect(models[0], meter.deadline)
             while isinstance(piece, Retry):
                 yield retry_notice(piece)
                 piece = yield NextPiece()
@@ -48,30 +47,33 @@ def meet_first(models: list[Model], meter: Meter) -> Flow[Abilities]:
             yield from _fall_back(models, meter, error)
 
 
-def meet(run: Run) -> Flow[None]:
-    run.use((yield from meet_first(run.models, run.meter)))
+def connect(run: Run) -> Flow[None]:
+    """Reach a model, and start a prompt for it."""
+    run.use((yield from connect_first(run.models, run.meter)))
+    if run.model.trained and (changed := changed_tools(run.model.trained.tools, run.toolbox)):
+        yield notice("tools", f"The tools have changed since {run.model.name} was trained: {changed}. Train it again.")
 
 
-def draw(run: Run, ask: Ask) -> Flow[Drawn]:
-    """Tries again with a shorter prompt when the context overflows, and with the next model when this one fails."""
+def generate(run: Run, options: GenerationOptions) -> Flow[Generation]:
+    """Get one reply: again with a shorter prompt if the context overflows, and from the next model if this fails."""
     refused: tuple[int, ContextOverflow] | None = None
     while True:
-        yield from _fit(run, ask)
+        yield from _fit(run, options)
         if refused and run.transcript.size >= refused[0]:
             raise Stop("context_overflow") if run.settings.shorten_prompt else refused[1]
         try:
-            return (yield from _call(run, ask))
+            return (yield from _call(run, options))
         except ContextOverflow as error:
             refused = run.transcript.size, error
             run.room = int(run.transcript.size * _share_that_fits(run, error))
         except ModelError as error:
             yield from _fall_back(run.models, run.meter, error)
-            yield from meet(run)
+            yield from connect(run)
             refused = None
 
 
 def refuse_if_too_long(size: int, context_size: int) -> None:
-    """Our estimate of a size leans high. Two thirds of it leans low, so what this refuses can't have fitted."""
+    """Raise ContextOverflow if the prompt certainly exceeds the context. Our estimate of its size leans high."""
     if size * 2 / 3 >= context_size:
         raise ContextOverflow("The prompt does not fit the model's context.", size, context_size)
 
@@ -91,26 +93,26 @@ def _share_that_fits(run: Run, error: ContextOverflow) -> float:
     return min((error.context_size - run.settings.reply_room(error.context_size)) / error.prompt_tokens, 0.9)
 
 
-def _fit(run: Run, ask: Ask) -> Flow[None]:
+def _fit(run: Run, options: GenerationOptions) -> Flow[None]:
     for step in run.state.steps[len(run.transcript.steps) :]:
         run.transcript.add(step)
     context_size, may_cut = run.abilities.context_size, run.settings.shorten_prompt
     room = context_size - run.settings.reply_room(context_size) if run.room is None else run.room
-    aside = sum(turn.size for turn in ask.aside) + estimate_tokens(ask.thought)
+    aside = estimate_tokens(options.aside + options.thought)
     if cuts := run.transcript.fit(room, aside, only_examples=not may_cut):
         yield notice("context", f"To fit the model's context: {', '.join(cuts)}.")
     if not may_cut:
         refuse_if_too_long(run.transcript.size, context_size)
 
 
-def _call(run: Run, ask: Ask) -> Flow[Drawn]:
+def _call(run: Run, options: GenerationOptions) -> Flow[Generation]:
     run.meter.check_time()
-    prompter = run.transcript.prompter
+    prompter = run.prompter
     allowed = run.meter.affordable(run.model.name, run.transcript.size)
     limit = min(allowed, key=allowed.__getitem__)
-    start, schema = _opening(run, ask)
-    request = _request(run, ask, start, schema, allowed[limit])
-    options = {
+    start, schema = _opening(run, options)
+    request = _request(run, options, start, schema, allowed[limit])
+    parsing = {
         "tools": list(run.toolbox),
         "prefix": start,
         "strict": not run.settings.repair,
@@ -120,43 +122,43 @@ def _call(run: Run, ask: Ask) -> Flow[Drawn]:
     }
     yield Prompted(len(run.state.steps) + 1, run.model.name, request)
     started = time.monotonic()
-    reply = yield from receive(run.model, request, run.meter, lambda: StepReply(options, ask.answers))
+    reply = yield from receive(run.model, request, run.meter, lambda: StepReply(parsing))
     read = _restored(run, (yield from reply.close()))
     yield Completed(reply.text, reply.reasoning, read, reply.usage, time.monotonic() - started)
-    if "dropped_call" in read.repairs:
-        yield notice("call", "The reply went on to a further call, which was not made. The model may make it next.")
     if warning := run.meter.cost_warning(reply.usage):
         yield notice("cost", warning)
-    return Drawn(read, reply, limit if reply.cut_off else None)
+    return Generation(read, reply, limit if reply.cut_off else None)
 
 
-def _opening(run: Run, ask: Ask) -> tuple[str, dict[str, Any] | None]:
+def _opening(run: Run, options: GenerationOptions) -> tuple[str, dict[str, Any] | None]:
     """What is written for the model, and the schema of the rest, for a back end that takes one."""
-    prompter = run.transcript.prompter
-    start = prompter.reply_start(ask.expect, ask.thought) if run.abilities.continues else ""
+    prompter = run.prompter
+    start = prompter.reply_start(options.expect, options.thought) if run.abilities.continues else ""
     if not (start and run.settings.grammar and run.abilities.schema):
         return start, None
-    schema = step_schema(prompter.writer, prompter.tools, ask.expect, prompter.output)
-    if schema and ask.expect == "action":  # the model has to write the whole object
+    schema = step_schema(prompter.writer, prompter.tools, options.expect, prompter.output)
+    if schema and options.expect == "action":  # the model has to write the whole object
         start = start[: start.rindex("{")].rstrip()
     return start, schema
 
 
-def _request(run: Run, ask: Ask, start: str, schema: dict[str, Any] | None, max_tokens: int) -> Request:
-    settings, abilities, prompter = run.settings, run.abilities, run.transcript.prompter
-    grammar = prompter.grammar(ask.expect) if settings.grammar and abilities.grammar else None
+def _request(
+    run: Run, options: GenerationOptions, start: str, schema: dict[str, Any] | None, max_tokens: int
+) -> Request:
+    settings, abilities, prompter = run.settings, run.abilities, run.prompter
+    grammar = prompter.grammar(options.expect) if settings.grammar and abilities.grammar else None
     if grammar and not abilities.continues:
-        grammar = starting_with(prompter.reply_start(ask.expect), grammar)
+        grammar = starting_with(prompter.reply_start(options.expect), grammar)
     max_tokens = min(max_tokens, max(abilities.context_size - run.transcript.size, abilities.context_size // 4))
     # An answer may hold any word, so where one can come, the parser alone says when the reply is over.
-    stop = prompter.writer.stop_words if ask.expect == "action" else ()
-    prompt = run.transcript.prompt(ask.aside, start)
-    alternatives = 0 if run.is_checked else None
+    stop = prompter.writer.stop_words if options.expect == "action" else ()
+    prompt = run.transcript.prompt([prompter.aside(options.aside)] if options.aside else [], start)
+    alternatives = 0 if abilities.probabilities and run.toolbox else None
     return Request(prompt, max_tokens, settings.sampling, stop, grammar, run.meter.deadline, alternatives, schema)
 
 
 def _restored(run: Run, read: Read) -> Read:
-    restore = run.transcript.prompter.template.defuser.restore
+    restore = run.prompter.template.defuser.restore
     if isinstance(read, Action):
         more = tuple(Call(call.tool, restore(call.input)) for call in read.more)
         return replace(read, input=restore(read.input), more=more)

@@ -1,0 +1,65 @@
+"""llama.cpp's server on loopback, for a model's own function calling."""
+
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import requests
+
+LLAMA_SERVER = Path(__file__).parents[2] / ".ci" / "llama_server.py"
+START_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Llama:
+    """A llama.cpp server. Its `pid` is known only if we started it."""
+
+    url: str
+    pid: int | None = None
+
+    def cpu_seconds(self):
+        if self.pid is None:
+            return None
+        import psutil
+
+        return sum(psutil.Process(self.pid).cpu_times()[:2])
+
+    def tokens_read(self):
+        """Those that the server had to evaluate, which leaves out what its cache held."""
+        metrics = requests.get(f"{self.url}/metrics", timeout=600).text
+        return int(float(re.search(r"^llamacpp:prompt_tokens_total (\S+)", metrics, re.M)[1]))
+
+
+@contextmanager
+def llama(model, threads=1):
+    """The server at a URL, or a new one with one slot for a `gguf:` model."""
+    if "://" in model:
+        yield Llama(model)
+        return
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + START_SECONDS
+    command = [sys.executable, LLAMA_SERVER, model.removeprefix("gguf:"), port, "1", str(threads)]
+    with tempfile.TemporaryFile() as log, subprocess.Popen(command, stdout=log, stderr=log) as process:
+        try:
+            while not _is_up(f"{url}/health"):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    sys.exit(f"A server did not start. It said:\n{log.read().decode(errors='replace')[-1000:]}")
+                time.sleep(0.5)
+            yield Llama(url, process.pid)
+        finally:
+            process.kill()
+
+
+def _is_up(url):
+    try:
+        return requests.get(url, timeout=5).ok
+    except requests.RequestException:
+        return False
