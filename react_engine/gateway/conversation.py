@@ -17,6 +17,7 @@ from .tools import Toolset
 _GO_ON = "Continue."  # the question, where the messages end without one
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _ID_FIELDS = {"message": "tool_call_id", "tool_result": "tool_use_id"}  # by a result's type
+_NO_USAGE = Usage()  # for a client's steps, since earlier replies have reported theirs
 
 _Item = tuple[str, Entry, str]  # a role, "call" or "tool" for a result; the entry; and its path in the request
 
@@ -45,9 +46,9 @@ def read_conversation(request: ApiRequest, toolset: Toolset, writer: Writer, hou
         turn = turns[-1]
         if kind == "call":  # What the assistant said before a call was no answer, but the call's thought.
             name, thought = toolset.name_of(entry.name, entry.namespace), " ".join(_join(turn.said).split())
-            outcome = results.get(path, Outcome("interrupted"))
+            outcome = results.get(path) or Outcome("interrupted")
             observation = outcome.text if outcome.kind == "ok" else writer.observed(name, outcome)
-            turn.steps.append(Step(name, _input_of(entry, path), observation, thought, outcome, usage=Usage()))
+            turn.steps.append(Step(name, _input_of(entry, path), observation, thought, outcome, usage=_NO_USAGE))
             turn.said = []
         elif kind == "user":
             if turn.steps or turn.said:
@@ -84,14 +85,18 @@ def _flatten(entries: list[Entry], param: str) -> Iterator[_Item]:
                 raise unsupported(f"{path}.function_call", "use `tool_calls`")
             if not entry.role or (entry.role == "tool" and not entry.id):
                 raise invalid(f"{path}.role", "must be system, developer, user, assistant, or tool with a call's id")
-            parts = [(part, f"{path}.content[{at}]") for at, part in enumerate(entry.parts or ())]
-            yield from (("tool", *each) for each in parts if each[0].type == "tool_result")
-            if not parts or any(part.type != "tool_result" for part, _ in parts):
-                yield entry.role, entry, path
-            yield from (("call", *each) for each in parts if each[0].type == "tool_use")
-            yield from (("call", call, f"{path}.tool_calls[{at}]") for at, call in enumerate(entry.tool_calls or ()))
+            yield from _unpack(entry, path) if entry.parts or entry.tool_calls else [(entry.role, entry, path)]
         elif entry.type not in ("left_out", "additional_tools"):
             raise unsupported(path, f"send messages, calls and their results, not {entry.type!r:.40}")
+
+
+def _unpack(message: Entry, path: str) -> list[_Item]:
+    """Split a message into the results that it holds, its text, and its calls."""
+    parts = [(part, f"{path}.content[{at}]") for at, part in enumerate(message.parts or ())]
+    results = [("tool", part, where) for part, where in parts if part.type == "tool_result"]
+    calls = [("call", part, where) for part, where in parts if part.type == "tool_use"]
+    calls += [("call", call, f"{path}.tool_calls[{at}]") for at, call in enumerate(message.tool_calls or ())]
+    return results if results and len(results) == len(parts) else [*results, (str(message.role), message, path), *calls]
 
 
 def _pair_results(items: list[_Item]) -> dict[str, Outcome]:

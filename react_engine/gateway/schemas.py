@@ -92,15 +92,13 @@ class Entry(Schema):
 
     @classmethod
     def normalize(cls, data: Json) -> Json:
-        kind = str(data.get("type"))
-        if kind.endswith(_LEFT_OUT) and kind not in (*CALLS, *RESULTS):
+        if "type" in data and data["type"] not in CALLS + RESULTS and str(data["type"]).endswith(_LEFT_OUT):
             return {"type": "left_out"}
-        for name in ("content", "output"):
-            if isinstance(data.get(name), str):
-                data["text"] = data.pop(name)
+        if isinstance(data.get(name := "output" if "output" in data else "content"), str):
+            data["text"] = data.pop(name)
         if data.get("status") == "failed":
             data["is_error"] = True
-        return {"type": "item_reference"} if data.keys() == {"id"} else data
+        return {"type": "item_reference"} if len(data) == 1 and "id" in data else data
 
 
 class Format(Schema):

@@ -25,7 +25,7 @@ class Toolset:
         self._counts = Counter(tool.name for tool in tools)
         named = [(self.name_of(tool.name, tool.namespace), tool) for tool in _choose(tools, choice)]
         self.offered = dict(named)
-        self.functions = json.dumps([_as_function(name, tool) for name, tool in named])
+        self.functions = json.dumps([_as_function(name, tool) for name, tool in named], check_circular=False)
         self.notes = [f"{each.name}: {each.description}" for each in definitions if each.tools and each.description]
         self.must_act = choice.type not in ("none", "auto") and choice.mode == "required"
         if self.must_act and not named:
@@ -38,8 +38,10 @@ class Toolset:
 
 def _flatten(definitions: list[Definition]) -> Iterator[Definition]:
     for each in definitions:
-        members = (tool.model_copy(update={"namespace": each.name}) for tool in each.tools or ())
-        yield from members if each.type == "namespace" else [each]
+        if each.type == "namespace":
+            yield from (tool.model_copy(update={"namespace": each.name}) for tool in each.tools or ())
+        else:
+            yield each
 
 
 def _choose(tools: list[Definition], choice: Choice) -> list[Definition]:
