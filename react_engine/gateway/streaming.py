@@ -69,7 +69,7 @@ class StreamBuffer:
         elif isinstance(event, Completed) and self.sent and self._own_format:
             # There, prose shows itself to be no answer only when a call, good or broken, follows it.
             self._led_to_a_call |= not isinstance(event.read, Finish)
-        elif isinstance(event, Observed) and event.step.kind != "doubted":
+        elif isinstance(event, Observed):
             self._early = False  # The run may now end in failure, with an answer that is only a guess.
 
     def whole(self, answer: str) -> tuple[str, str | None]:

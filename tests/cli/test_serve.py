@@ -10,8 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import requests
 from click.testing import CliRunner
+from scripted import Script, answer
 
 from react_engine.cli import main
+from react_engine.gateway import Server
 
 
 @pytest.fixture
@@ -68,6 +70,7 @@ def test_serves_until_interrupted_and_keeps_its_key_to_itself(upstream):
         (["--host", "192.0.2.1"], "REACT_ENGINE_GATEWAY_KEY"),
         (["--template", "nothing"], "no template"),
         (["--max-tokens", "0"], "max_tokens"),
+        (["--allow-origin", "*"], "is no origin"),
         ([], "--port"),
     ],
 )
@@ -86,6 +89,36 @@ def test_bad_options_end_it_before_a_model_loads(options, cause):
         ]
         result = CliRunner().invoke(main, arguments, env={"REACT_ENGINE_GATEWAY_KEY": None})
     assert result.exit_code == 2 and cause in result.stderr
+
+
+def served_reply(monkeypatch, reply, *options, headers=None):
+    """Runs the command on a scripted model, for one request with a tool."""
+    body, replies = {"messages": [{"role": "user", "content": "How far?"}], "tools": [{"name": "measure"}]}, []
+
+    def one_request(server):
+        replies.append(requests.post(f"{server.url}/chat/completions", json=body, headers=headers, timeout=10))
+
+    monkeypatch.setattr("react_engine.cli.serve.model_from", lambda *_: Script(reply))
+    monkeypatch.setattr(Server, "wait", one_request)
+    result = CliRunner().invoke(main, ["serve", "--port", "0", *options], env={"REACT_ENGINE_GATEWAY_KEY": None})
+    assert result.exit_code == 0, result.output
+    return replies[0].json()["choices"][0]["message"], result.stderr
+
+
+def test_only_min_confidence_makes_it_refuse(monkeypatch):
+    assert served_reply(monkeypatch, answer("77 km."))[0]["content"] == "77 km."
+    assert served_reply(monkeypatch, answer("77 km."), "--min-confidence", "0")[0]["refusal"]
+
+
+def test_otel_joins_the_clients_trace_and_says_if_nothing_is_exported(monkeypatch):
+    sdk, ended = pytest.importorskip("opentelemetry.sdk.trace"), []
+    assert "No span will be exported" in served_reply(monkeypatch, answer("Far."), "--otel")[1]
+    provider, processor = sdk.TracerProvider(), sdk.SpanProcessor()
+    processor.on_end = ended.append
+    provider.add_span_processor(processor)
+    monkeypatch.setattr("opentelemetry.trace.get_tracer_provider", lambda: provider)
+    served_reply(monkeypatch, answer("Far."), "--otel", headers={"traceparent": f"00-{7:032x}-{9:016x}-01"})
+    assert [(span.name, span.context.trace_id) for span in ended] == [("chat script", 7), ("invoke_agent", 7)]
 
 
 def test_a_model_in_the_process_loads_before_the_address_is_announced(tmp_path):

@@ -233,12 +233,13 @@ def test_an_answer_is_never_turned_into_a_call(serve, own_tools):
 
 
 def test_a_custom_tool_takes_one_string_and_a_hosted_one_is_left_out(serve):
-    served = serve(" Hm.\nAction: run\nAction Input: print(1)", ANSWER)
+    call = " Hm.\nAction: run\nAction Input: print(1)"
+    served = serve(lambda request: ANSWER if "Observation: one" in request.prompt.text() else call)
     tools = [{"type": "custom", "custom": {"name": "run", "description": "Run Python."}}, {"type": "web_search"}]
     message = served.choice(tools=tools)["message"]
-    (call,) = message["tool_calls"]
-    assert (call["type"], call["custom"]) == ("custom", {"name": "run", "input": "print(1)"})
-    served.choice([message, {"role": "tool", "tool_call_id": call["id"], "content": "one"}], tools=tools)
+    (made,) = message["tool_calls"]
+    assert (made["type"], made["custom"]) == ("custom", {"name": "run", "input": "print(1)"})
+    served.choice([message, {"role": "tool", "tool_call_id": made["id"], "content": "one"}], tools=tools)
     assert "Action Input: print(1)\nObservation: one" in served.prompt.text()
 
 
