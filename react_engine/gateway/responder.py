@@ -11,7 +11,7 @@ from typing import Any
 from ..agent import STATUSES, Agent, Completed, End, Event, Observed, Prompted, Result, Settings, Usage
 from ..models import ContextOverflow, DeadlinePassed, Model
 from ..parser import FormatError
-from ..prompting import Step, Template, load_template
+from ..prompting import Step, Template, estimate_tokens, load_template
 from ..prompting.writer import writer_of
 from ..tools import ArgumentError, as_tools
 from .conversation import read_conversation
@@ -78,10 +78,11 @@ class Job:
         self._buffer = StreamBuffer(early=early, stop=tuple(filter(None, request.stop)), sample=sample)
 
     def count_tokens(self) -> int:
-        """Estimate the size of the first prompt, without calling the model."""
+        """Estimate the size of the first prompt, with what the model's chat format adds. The model is not called."""
         try:
             with closing(self._events):
-                return next((each.request.prompt.size for each in self._events if isinstance(each, Prompted)), 0)
+                prompt = next((each.request.prompt for each in self._events if isinstance(each, Prompted)), None)
+            return max(prompt.size, estimate_tokens(self._engine.model.framed(prompt))) if prompt else 0
         except ContextOverflow as error:
             return error.prompt_tokens or 0
 

@@ -200,10 +200,8 @@ def test_counting_tokens_calls_no_model_and_has_no_limit(serve, flat):
 
     assert 0 < count("Hello?") < count("Hello?", system="Be brief.") < count("Hello?", tools=flat)
     assert count("word " * 20_000) > 20_000 < count("word " * 20_000, tools=flat)
-    counted = count("Hello?", tools=flat)
-    assert not served.model.requests
-    requests.post(f"{served.url}/messages", json=body(tools=flat), timeout=20)
-    assert served.model.requests[0].prompt.size == counted
+    served.model.framed = lambda prompt: "The chat format's own words. " * 100 + prompt.text()
+    assert count("Hello?") > 500 and not served.model.requests
 
 
 def test_the_key_comes_in_its_header(serve):
