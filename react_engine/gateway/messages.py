@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from .conversation import text_of
 from .errors import ApiError
 from .schemas import ApiRequest, Entry, Json
-from .streaming import Completion, Parts, server_event
+from .streaming import Call, Completion, Parts, server_event
 
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
 _ENDING = ("stop_reason", "stop_sequence", "stop_details")
@@ -33,13 +33,9 @@ class MessagesRequest(ApiRequest):
         usage, refusal = completion.result.usage, completion.refusal
         reason = "refusal" if refusal else "stop_sequence" if completion.stop_word else _STOP_REASONS[completion.finish]
         text = [{"type": "text", "text": completion.text}] if completion.text else []
-        calls = [
-            {"type": "tool_use", "id": call.id, "name": call.tool.name, "input": json.loads(call.input)}
-            for call in completion.calls
-        ]
         return self._empty_message() | {
             **completion.verdict,
-            "content": [*text, *calls],
+            "content": [*text, *map(_tool_use, completion.calls)],
             "stop_reason": reason,
             "stop_sequence": completion.stop_word,
             "stop_details": {"type": "refusal", "category": None, "explanation": refusal} if refusal else None,
@@ -61,6 +57,11 @@ class MessagesRequest(ApiRequest):
     def _empty_message(self) -> Json:
         identity = {"id": f"msg_{self.id}", "type": "message", "role": "assistant", "model": self.model}
         return {**identity, **dict.fromkeys(_ENDING), "content": [], "usage": {"input_tokens": 0, "output_tokens": 0}}
+
+
+def _tool_use(call: Call) -> Json:
+    given = {"input": call.input} if call.tool.takes_text else json.loads(call.input)
+    return {"type": "tool_use", "id": call.id, "name": call.tool.name, "input": given}
 
 
 def _last_events(message: Json) -> Iterator[bytes]:

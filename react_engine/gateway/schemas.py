@@ -66,7 +66,7 @@ class Definition(Schema):
 class Choice(Schema):
     """`tool_choice`, or one of the tools that it lists."""
 
-    type: str
+    type: str = "function"
     name: str = found_at("name", "function.name", "custom.name", default="")
     mode: Literal["auto", "required"] = found_at("mode", "allowed_tools.mode", default="required")
     tools: Many["Choice"] = found_at("tools", "allowed_tools.tools", default=[])
@@ -92,7 +92,9 @@ class Entry(Schema):
 
     @classmethod
     def normalize(cls, data: Json) -> Json:
-        if "type" in data and data["type"] not in CALLS + RESULTS and str(data["type"]).endswith(_LEFT_OUT):
+        if "role" in data and "tools" not in data:  # Some clients leave their own `type` and `id` on a message.
+            data |= {"type": "message", "id": ""}
+        elif data.get("type") not in CALLS + RESULTS and str(data.get("type")).endswith(_LEFT_OUT):
             return {"type": "left_out"}
         if isinstance(data.get(name := "output" if "output" in data else "content"), str):
             data["text"] = data.pop(name)

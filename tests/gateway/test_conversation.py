@@ -110,6 +110,10 @@ def test_a_result_that_comes_after_the_users_next_message_finds_its_call(prompt_
     assert in_order(text, "Cold?", "icy", "Hurry.") and "interrupted" not in text
 
 
+def test_a_clients_own_fields_on_a_message_are_ignored(prompt_for):
+    assert "Cold?" in prompt_for({**say("user", "Cold?"), "id": 7, "type": "human", "time": 1.5}).text()
+
+
 def test_half_an_emoji_is_taken(prompt_for):
     assert "Cut \ud83d" in prompt_for(say("user", "Cut \ud83d"), calls("Oslo"), result("Oslo", "\ud83d")).text()
 
