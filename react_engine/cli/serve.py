@@ -38,14 +38,13 @@ from .options import IN_PROCESS, model_from, model_option, server_options, templ
 @click.option("--run-timeout", type=float, help="Seconds at the model for a request.")
 @click.option("--otel", is_flag=True, help="Record OpenTelemetry spans, without content.")
 @plain_failures()
-def command(port: int, min_confidence: float | None, otel: bool, **options: Any) -> None:
+def command(port: int, otel: bool, **options: Any) -> None:
     """Serve the model with OpenAI's and Anthropic's APIs, tools and structured output included."""
     source = {
         name: options.pop(name)
         for name in ("model", "base_url", "chat_format", "context_size", "think", "reasoning_effort")
     }
     model = model_from(source, source["model"])
-    options |= {} if min_confidence is None else {"min_confidence": min_confidence}
     server = Server((_traced_gateway if otel else Gateway)(model, **options), port)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("react_engine.gateway").setLevel(logging.INFO)

@@ -53,14 +53,16 @@ class Gateway:
         allowed_origins: Iterable[str] = (),
         parallel: int = PARALLEL,
         queue: int = QUEUE,
+        min_confidence: float | None = None,
         observers: Iterable[Observer] = (),
         **settings: Any,
     ) -> None:
         self._access = Access(host, api_key, allowed_hosts, allowed_origins)
         self.host, self.model, self.queue = host, load_model(model), RequestQueue(parallel, queue)
         template = None if template is None else load_template(template)
-        self._engine = Engine(self.model, template, instructions, tuple(observers), **settings)
-        self._created = int(time.time())
+        settings |= {} if min_confidence is None else {"min_confidence": min_confidence}
+        self._engine = Engine(self.model, template, instructions, **settings)
+        self._observers, self._created = tuple(observers), int(time.time())
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
         request = Request(environ, populate_request=False)
@@ -103,7 +105,7 @@ class Gateway:
         job = Job(self._engine, request, http.environ.get("waitress.client_disconnected", lambda: False))
         if route.endswith("count_tokens"):
             return _json({"input_tokens": job.count_tokens()})
-        parts = job.parts(self.queue)
+        parts = job.parts(self.queue, self._observers)
         first = next(parts) if request.stream else list(parts)[-1]
         if isinstance(first, ApiError):  # Nothing is sent yet, so the failure can have its own status.
             return _failure(first, http)

@@ -1,11 +1,11 @@
 """OpenAI's `POST /v1/chat/completions`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Literal
 
 from .errors import ApiError
 from .schemas import ApiRequest, Json
-from .streaming import Call, Completion, Parts, server_event
+from .streaming import Call, Completion, Part, server_event
 
 
 class ChatRequest(ApiRequest):
@@ -31,7 +31,7 @@ class ChatRequest(ApiRequest):
         choices = [{"index": 0, "message": message, "finish_reason": completion.finish}]
         return self._envelope("chat.completion") | {"choices": choices, **_usage(completion), **completion.verdict}
 
-    def events(self, parts: Parts) -> Iterator[bytes]:
+    def events(self, parts: Iterable[Part]) -> Iterator[bytes]:
         with_usage = self.stream_options and self.stream_options.get("include_usage")
         envelope = self._envelope("chat.completion.chunk") | ({"usage": None} if with_usage else {})
 

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 from .conversation import text_of
 from .errors import ApiError
 from .schemas import ApiRequest, Entry, Json
-from .streaming import Call, Completion, Parts, server_event
+from .streaming import Call, Completion, Part, named_event
 
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool_use"}
 _ENDING = ("stop_reason", "stop_sequence", "stop_details")
@@ -42,15 +42,15 @@ class MessagesRequest(ApiRequest):
             "usage": {"input_tokens": usage.prompt_tokens, "output_tokens": usage.completion_tokens},
         }
 
-    def events(self, parts: Parts) -> Iterator[bytes]:
-        yield _event("message_start", message=self._empty_message())
+    def events(self, parts: Iterable[Part]) -> Iterator[bytes]:
+        yield named_event("message_start", message=self._empty_message())
         for number, part in enumerate(parts):
             if isinstance(part, str):
                 if number == 0:
-                    yield _event("content_block_start", index=0, content_block={"type": "text", "text": ""})
-                yield _event("content_block_delta", index=0, delta={"type": "text_delta", "text": part})
+                    yield named_event("content_block_start", index=0, content_block={"type": "text", "text": ""})
+                yield named_event("content_block_delta", index=0, delta={"type": "text_delta", "text": part})
             elif isinstance(part, ApiError):
-                yield server_event(part.to_anthropic(), "error")
+                yield named_event("error", **part.to_anthropic())
             else:
                 yield from _last_events(self.reply(part))
 
@@ -68,13 +68,9 @@ def _last_events(message: Json) -> Iterator[bytes]:
     for index, block in enumerate(message["content"]):
         if block["type"] == "tool_use":
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-            yield _event("content_block_start", index=index, content_block=block | {"input": {}})
-            yield _event("content_block_delta", index=index, delta=delta)
-        yield _event("content_block_stop", index=index)
+            yield named_event("content_block_start", index=index, content_block=block | {"input": {}})
+            yield named_event("content_block_delta", index=index, delta=delta)
+        yield named_event("content_block_stop", index=index)
     ending = {name: message[name] for name in _ENDING}
-    yield _event("message_delta", delta=ending, usage=message["usage"], react_engine=message["react_engine"])
-    yield _event("message_stop")
-
-
-def _event(name: str, **fields: Any) -> bytes:
-    return server_event({"type": name, **fields}, name)
+    yield named_event("message_delta", delta=ending, usage=message["usage"], react_engine=message["react_engine"])
+    yield named_event("message_stop")

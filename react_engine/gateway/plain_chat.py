@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from functools import lru_cache
 
-from ..agent import Completed, End, Event, Prompted, Result, Settings, Text, complete
+from ..agent import Completed, End, Event, Prompted, Result, Settings, Text, Withdrawn, complete
 from ..models import Model, Request
 from ..parser import Finish
 from ..prompting import Exchange, Prompt, Turn, estimate_tokens
@@ -36,6 +36,8 @@ def chat_events(
                 if any(word in text[-len(word + event.text) :] for word in ours):
                     usage = settings.usage(model.name, prompt.size, estimate_tokens(text), estimated=True)
                     event = End(Result("answered", text, (), usage, time.monotonic() - started, model.name))
+            elif isinstance(event, Withdrawn):
+                text = ""
             if isinstance(event, End):
                 yield Completed(text, "", Finish(text), event.result.usage, event.result.seconds)
             yield event

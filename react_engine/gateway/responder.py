@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable
 from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -19,7 +19,7 @@ from .errors import ApiError, client_left, explain, invalid, log
 from .plain_chat import chat_events
 from .request_queue import RequestQueue
 from .schemas import MAX_MESSAGES, ApiRequest
-from .streaming import Call, Completion, StreamBuffer
+from .streaming import Call, Completion, Part, StreamBuffer
 from .tools import Toolset
 
 Observer = Callable[[str, str], AbstractContextManager[Callable[[Event], object]]]
@@ -37,12 +37,9 @@ _FOR_A_CLIENT: dict[str, Any] = {
 class Engine:
     """What all requests share. With `min_confidence` among the settings, a doubted answer is refused."""
 
-    def __init__(
-        self, model: Model, template: Template | None, instructions: str, observers: Sequence[Observer], **settings: Any
-    ) -> None:
-        self.model, self.template, self.instructions, self.observers = model, template, instructions, observers
-        self.settings = Settings(**settings)
-        self.refuses = "min_confidence" in settings
+    def __init__(self, model: Model, template: Template | None, instructions: str, **settings: Any) -> None:
+        self.model, self.template, self.instructions = model, template, instructions
+        self.settings, self.refuses = Settings(**settings), "min_confidence" in settings
         self.max_bad_replies = settings.get("max_steps", self.settings.max_corrections + 1)
         self.writer = writer_of(template or load_template("classic"))
         # Clients send the same tools again and again, and to check and render them is most of a request's work.
@@ -86,11 +83,11 @@ class Job:
         except ContextOverflow as error:
             return error.prompt_tokens or 0
 
-    def parts(self, queue: RequestQueue) -> Generator[str | Completion | ApiError, None, None]:
+    def parts(self, queue: RequestQueue, observers: Iterable[Observer]) -> Generator[Part, None, None]:
         """Yield the reply's text in pieces, each once it is certain, and then its end. By then the model is free."""
         try:
             with queue.turn(self._client_gone):
-                result = yield from self._run()
+                result = yield from self._run(observers)
             completion = self._completion(result)
         except Exception as error:
             yield explain(error)
@@ -99,13 +96,12 @@ class Job:
         log.info("200 %s (%s): %d tokens, %.1f s", completion.finish, result.status, *spent)
         yield from filter(None, [completion.text[len(self._buffer.sent) :], completion])
 
-    def _run(self) -> Generator[str, None, Result]:
+    def _run(self, observers: Iterable[Observer]) -> Generator[str, None, Result]:
         with ExitStack() as stack:
-            start = self._chat.question, self._engine.model.name
-            observers = [stack.enter_context(factory(*start)) for factory in self._engine.observers]
+            listeners = [stack.enter_context(each(self._chat.question, self._engine.model.name)) for each in observers]
             for event in stack.enter_context(closing(self._events)):
-                for observe in observers:
-                    observe(event)
+                for listener in listeners:
+                    listener(event)
                 yield from self._buffer.take(event)
                 if isinstance(event, End):
                     return event.result

@@ -1,12 +1,12 @@
 """OpenAI's `POST /v1/responses`, without stored state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any, ClassVar
 
 from .errors import ApiError, unsupported
 from .schemas import ApiRequest, Json
-from .streaming import Call, Completion, Parts, server_event
+from .streaming import Call, Completion, Part, named_event
 
 STATELESS = "the gateway stores nothing, so send the whole conversation in `input`"
 
@@ -53,12 +53,12 @@ class ResponsesRequest(ApiRequest):
             },
         }
 
-    def events(self, parts: Parts) -> Iterator[bytes]:
+    def events(self, parts: Iterable[Part]) -> Iterator[bytes]:
         numbers, in_message = count(), {"item_id": f"msg_{self.id}", "output_index": 0, "content_index": 0}
 
         def event(step: str, /, **fields: Any) -> bytes:
             name = step if step == "error" else f"response.{step}"
-            return server_event({**fields, "type": name, "sequence_number": next(numbers)}, name)
+            return named_event(name, **fields, sequence_number=next(numbers))
 
         yield from (event(step, response=self._response("in_progress")) for step in ("created", "in_progress"))
         for number, part in enumerate(parts):

@@ -124,8 +124,8 @@ class ApiRequest(Schema):
     instructions: str = ""
     messages: Many[Entry] = found_at("messages", "input", default=[], max_length=MAX_MESSAGES)
     tools: Many[Definition] = Field([], max_length=256)
-    tool_choice: Choice = Choice(type="auto")
-    format: Format = found_at("response_format", "text.format", "output_config.format", default=Format())
+    tool_choice: Choice
+    format: Format | None = found_at("response_format", "text.format", "output_config.format")
     parallel_calls: bool | None = found_at("parallel_tool_calls")
     temperature: float | None = Field(None, ge=0, le=2)
     top_p: float | None = Field(None, ge=0, le=1)
@@ -157,9 +157,8 @@ class ApiRequest(Schema):
     def normalize(cls, data: Json) -> Json:
         if isinstance(data.get("stop"), str):
             data["stop"] = [data["stop"]]
-        if isinstance(data.get("tool_choice"), str):
-            data["tool_choice"] = {"type": data["tool_choice"] or "auto"}
-        return data
+        choice = data.get("tool_choice") or "auto"
+        return data | {"tool_choice": {"type": choice} if isinstance(choice, str) else choice}
 
     def settings(self) -> Json:
         """Return the fields of the agent's `Settings` that the client set."""
@@ -171,13 +170,15 @@ class ApiRequest(Schema):
     def output_type(self) -> OutputType | None:
         """Return the type that the answer must have, or None for text."""
         wanted, (_, param, inner) = self.format, self.params
-        if wanted.type not in ("text", "json_object", "json_schema"):
+        if not wanted or wanted.type == "text":
+            return None
+        if wanted.type not in ("json_object", "json_schema"):
             raise unsupported(f"{param}.type", "the formats are text, json_object and json_schema")
         if (schema := wanted.shape if wanted.type == "json_schema" else {"type": "object"}) is None:
             raise invalid(f"{param}.{inner}", "is required")
         described = {"description": wanted.description} if schema and wanted.description else {}
         try:
-            return None if wanted.type == "text" else OutputType(described | schema)
+            return OutputType(described | schema)
         except ValueError as error:
             raise invalid(f"{param}.{inner}", f"is refused, since {error}") from None
 

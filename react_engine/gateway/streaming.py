@@ -2,9 +2,9 @@
 
 import json
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from ..agent import Completed, Event, Observed, Prompted, Result, Text, Withdrawn
 from ..parser import Finish
@@ -38,7 +38,7 @@ class Completion:
         return {"react_engine": {name: getattr(self.result, name) for name in ("status", "confidence", "doubts")}}
 
 
-Parts = Iterable[str | Completion | ApiError]
+Part = str | Completion | ApiError
 
 
 class StreamBuffer:
@@ -82,9 +82,12 @@ class StreamBuffer:
         raise ApiError(502, "reply_interrupted", "The model's reply broke off, and the text so far is void. Ask again.")
 
 
-def server_event(data: Json, name: str = "") -> bytes:
-    heading = f"event: {name}\n" if name else ""
-    return f"{heading}data: {json.dumps(data)}\n\n".encode()
+def server_event(data: Json) -> bytes:
+    return f"data: {json.dumps(data)}\n\n".encode()
+
+
+def named_event(name: str, /, **fields: Any) -> bytes:
+    return f"event: {name}\n".encode() + server_event({**fields, "type": name})
 
 
 def _first(text: str, words: tuple[str, ...]) -> tuple[int, str | None]:

@@ -8,7 +8,7 @@ import requests
 from anthropic.types import Message, RawMessageStreamEvent
 from pydantic import TypeAdapter
 
-from react_engine.models import Chunk, ContextOverflow, ModelError
+from react_engine.models import Chunk, ContextOverflow, ModelError, Retry
 
 EVENT = TypeAdapter(RawMessageStreamEvent)
 CALL = '<tool_call>{"name": "get_weather", "arguments": {"city": "%s"}}</tool_call>'
@@ -190,6 +190,11 @@ def test_the_reply_names_the_stop_word_or_the_cap_that_ended_it(serve, flat, wit
     assert (message.content[0].text, message.stop_reason, message.stop_sequence) == ("one, ", "stop_sequence", "two")
     assert (delta.delta.stop_reason, delta.delta.stop_sequence) == ("stop_sequence", "two")
     assert create(served, tools=flat * with_tools).stop_reason == "max_tokens"
+
+
+def test_a_stop_word_is_looked_for_in_the_last_try_alone(serve):
+    served = serve([Chunk("Void t"), Retry("lost"), Chunk("wo or one, two, three")])
+    assert create(served, stop_sequences=["two"]).content[0].text == "wo or one, "
 
 
 def test_counting_tokens_calls_no_model_and_has_no_limit(serve, flat):
