@@ -2,20 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from opentelemetry import context, trace
 from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer, TracerProvider
 
 from ..agent import Acting, Completed, Correction, End, Event, Observed, Prompted, Usage
+from ..agent.trace import Observer
 
 _NO_ERROR = ("answered", "declined", "unfounded_answer", "tool_call", "approval")
 
 
-def spans(
-    tracer_provider: TracerProvider | None = None, content: bool = False
-) -> Callable[[str, str], AbstractContextManager[Callable[[Event], None]]]:
+def spans(tracer_provider: TracerProvider | None = None, content: bool = False) -> Observer:
     """Make an observer that records runs as spans, for `observers=[spans()]` in an `Agent` or a `Gateway`.
 
     Only with `content` do spans hold questions, prompts, replies, doubts, and the arguments and results of tools.

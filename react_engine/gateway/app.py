@@ -11,6 +11,7 @@ from werkzeug import Request, Response
 from werkzeug.exceptions import MethodNotAllowed, NotFound, RequestEntityTooLarge
 from werkzeug.routing import Map, Rule
 
+from ..agent.trace import Observer
 from ..models import DEFAULT_MODEL, Model, load_model
 from ..prompting import Template, load_template
 from .access import Access
@@ -18,7 +19,7 @@ from .chat import ChatRequest
 from .errors import ApiError, explain
 from .messages import MessagesRequest
 from .request_queue import RequestQueue
-from .responder import Engine, Job, Observer
+from .responder import Engine, Job
 from .responses import STATELESS, ResponsesRequest
 from .schemas import Json
 from .streaming import Completion

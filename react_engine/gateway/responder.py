@@ -3,12 +3,13 @@
 import json
 import sys
 from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
 from ..agent import STATUSES, Agent, Completed, End, Event, Observed, Prompted, Result, Settings, Usage
+from ..agent.trace import Observer
 from ..models import ContextOverflow, DeadlinePassed, Model
 from ..parser import FormatError
 from ..prompting import Step, Template, estimate_tokens, load_template
@@ -21,8 +22,6 @@ from .request_queue import RequestQueue
 from .schemas import MAX_MESSAGES, ApiRequest
 from .streaming import Call, Completion, Part, StreamBuffer
 from .tools import Toolset
-
-Observer = Callable[[str, str], AbstractContextManager[Callable[[Event], object]]]
 
 _DOUBTED = ("unfounded_answer", "failed_call")
 # The conversation is the client's, who would never learn of a cut, and who can't mark a tool as safe to repeat.
