@@ -27,7 +27,7 @@ def measure(python, checkout, question):
     """Seconds on the clock, seconds of CPU time, and the tokens generated."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("REACT_ENGINE_")}
     environment["PYTHONPATH"] = str(checkout or "")
-    command = [python, "-m", "react_engine", "run", question, "--tools", WORLD / "tools.py", "--yes", "--json"]
+    command = [python, "-m", "react_engine", "run", question, "--tools", WORLD / "tools.py", "--json"]
     with tempfile.TemporaryDirectory() as elsewhere:  # in a checkout, `-m` would find that checkout's package
         before, started = os.times(), time.perf_counter()
         done = subprocess.run(command, cwd=elsewhere, env=environment, capture_output=True, text=True)
