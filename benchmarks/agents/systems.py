@@ -47,7 +47,6 @@ def start(system, model_name, replies):
                 return _over_http(gateway.url, suite, task)
         key = weights + task["question"]
         replaying = ReplayingModel(model, store.replies(key), threading.Event())
-        replaying.trained = model.trained
         record = _agent(replaying if replies else model, suite.world, task, **settings)
         store.add_replies(key, replaying.recorded)
         return record | ({"status": "answered"} if name == "off" and record["status"] in OUR_VERDICTS else {})

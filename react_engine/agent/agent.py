@@ -56,10 +56,10 @@ class Agent:
         self.settings = Settings(**settings)
         self.template = None if template is None else load_template(template)
         self.tools = as_tools(tools)
-        self.instructions = instructions or ""
         output = None if output_type is None else OutputType(output_type)
         models = tuple(load_models([model, *fallbacks]))
         self.model, self.fallbacks = models[0], models[1:]
+        self.instructions = instructions or (self.model.trained.instructions if self.model.trained else "")
         self.settings.check_prices(each.name for each in models)
         toolbox = Toolbox(self.tools, approve if callable(approve) else None)
         parts = models, toolbox, self.template, self.instructions, output, approve == "pause", self.settings

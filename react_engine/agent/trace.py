@@ -30,11 +30,15 @@ def observed(flow: Flow[Result], observers: Sequence[Observer], question: str, m
     """The flow, with each event told to the observers before it is passed on."""
     with ExitStack() as stack:
         listeners = [stack.enter_context(observer(question, model)) for observer in observers]
+        due: list[Event] = []
 
         def tell(item: Event | Effect) -> None:
-            if isinstance(item, Event):
+            # The start of a call is told just before the call, so that a span made current never reaches the caller.
+            is_start = isinstance(item, Prompted | Acting)
+            for event in (*due, *([item] if isinstance(item, Event) and not is_start else [])):
                 for listener in listeners:
-                    listener(item)
+                    listener(event)
+            due[:] = [item] if isinstance(item, Prompted | Acting) else []
 
         result = yield from relay(flow, tell)
         tell(End(result))

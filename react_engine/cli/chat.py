@@ -15,7 +15,7 @@ from ..agent import Agent, Chat, End, LongTermMemory
 from ..models import ModelError
 from .failures import BAD_INPUT, MODEL_FAILED, NO_ANSWER, plain_failures
 from .options import agent_from, agent_options
-from .terminal import Progress, printable
+from .terminal import Progress, printable, tell
 
 try:
     import readline
@@ -74,7 +74,7 @@ class Session:
             readline.set_auto_history(False)  # or the replies to approvals would be in it
             readline.parse_and_bind("set enable-bracketed-paste on")  # pasted lines make one message
         if self._typed:
-            _tell(f"Chatting with {self._agent.model.name}. /help lists the commands, and Ctrl-D exits.")
+            tell(f"Chatting with {self._agent.model.name}. /help lists the commands, and Ctrl-D exits.")
         while True:
             try:
                 self._read_and_do()
@@ -83,12 +83,12 @@ class Session:
             except KeyboardInterrupt:
                 if not self._typed:
                     raise
-                _tell("\nCancelled. The conversation is kept, and Ctrl-D exits.")
+                tell("\nCancelled. The conversation is kept, and Ctrl-D exits.")
 
     def do_reset(self) -> None:
         """Start a new conversation."""
         self._chat.reset()
-        _tell("Started a new conversation.")
+        tell("Started a new conversation.")
 
     def do_tools(self) -> None:
         """List the tools."""
@@ -117,7 +117,7 @@ class Session:
             if not _confirm(f"Replace {file}?"):
                 return
         self._chat.save(file)
-        _tell(f"Saved {len(self._chat.turns)} turn(s) to {file}.")
+        tell(f"Saved {len(self._chat.turns)} turn(s) to {file}.")
 
     def do_resume(self, file: str) -> None:
         """Go on with a saved conversation, and save each turn to it."""
@@ -131,7 +131,7 @@ class Session:
         if chat.long_term is None:
             raise ValueError("There is no long-term memory: it needs --remember FILE.")
         if not self._typed or _confirm("Erase your long-term memory for good?"):
-            _tell(f"Erased {chat.long_term.forget(conversation=chat.id, user=chat.user)} remembered turn(s).")
+            tell(f"Erased {chat.long_term.forget(conversation=chat.id, user=chat.user)} remembered turn(s).")
 
     def do_help(self) -> None:
         """List these commands."""
@@ -149,7 +149,7 @@ class Session:
     def _open(self, file: str | None) -> None:
         self._chat = self._open_chat(file)
         if turns := self._chat.turns:
-            _tell(f"Resumed {len(turns)} turn(s) from {file}.")
+            tell(f"Resumed {len(turns)} turn(s) from {file}.")
         if self._editing:
             for turn in turns:
                 readline.add_history(printable(turn.question))
@@ -204,10 +204,6 @@ class Session:
 
 
 _COMMANDS = [name.removeprefix("do_") for name in vars(Session) if name.startswith("do_")]
-
-
-def _tell(message: str) -> None:
-    click.secho(printable(message), dim=True, err=True)
 
 
 def _confirm(question: str) -> bool:

@@ -68,8 +68,9 @@ tool_options = _group(
 template_option = click.option(
     "--template", help="A name or a file. By default, the model's own tool format, or else call or classic."
 )
+system_option = click.option("--system", "instructions", default="", help="Your instructions: a persona, house rules.")
 setting_options = _group(
-    click.option("--system", "instructions", default="", help="Your own instructions: a persona, house rules."),
+    system_option,
     _setting("--temperature", float, "0 always takes the likeliest token."),
     _setting("--top-p", float, "Sample from this share of the probability."),
     _setting("--seed", int, "Makes sampling repeatable."),
@@ -88,8 +89,19 @@ setting_options = _group(
     _setting("--feedback/--no-feedback", bool, "Tell the model its mistake."),
     _setting("--prefill/--no-prefill", bool, "Write the next label for a model that keeps failing."),
     _setting("--grammar/--no-grammar", bool, "Hold the model to the format, where the back end can."),
-    _setting("--redraws", int, "New draws for a step that is doubted. 0 turns the checks of steps off."),
+    _setting("--redraws", int, "Retries of a step that is doubted. 0 turns the checks of calls off."),
     _setting("--min-confidence", float, "Below it, an answer is not a success."),
+    _setting("--search-first/--no-search-first", bool, "Start with a search. By default, if documents are alone."),
+)
+learning_options = _group(
+    model_option,
+    server_options,
+    click.option("--teacher", metavar="MODEL", help="A stronger model, to solve the tasks."),
+    click.option("--teacher-url", help="The teacher's server."),
+    tool_options,
+    template_option,
+    click.option("--scorer", help="A scorer's name or FILE.py:FUNCTION, as for compare."),
+    click.option("--group-by", metavar="FIELD", help="The field that related tasks share, if it is not `group`."),
 )
 agent_options = _group(
     model_option,
@@ -116,6 +128,13 @@ def other_model(options: Options, spec: str, base_url: str | None) -> Model:
     same_kind = spec.partition(":")[0] == options["model"].partition(":")[0]
     other = model_from(options, spec) if same_kind and not base_url else load_model(spec, base_url=base_url)
     return load_models([model_from(options, options["model"]), other])[1]
+
+
+def teacher_from(options: Options) -> Model | None:
+    """From `learning_options`."""
+    if options["teacher_url"] and not options["teacher"]:
+        raise ValueError("--teacher-url needs --teacher, such as llamacpp:.")
+    return other_model(options, options["teacher"], options["teacher_url"]) if options["teacher"] else None
 
 
 def tools_from(options: Options) -> tuple[Tool, ...]:

@@ -7,14 +7,23 @@ import click
 import regex
 
 from ..agent import STATUSES, Acting, Correction, End, Event, Notice, Observed, Result, Text, Withdrawn
+from ..models import DEFAULT_MODEL
 
 _CONTROL = regex.compile(r"(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]")
 _OBSERVATION_SHOWN = 500
+_WAYS_UP = """The default model is small. There are two ways up:
+train it on your tools, with `react-engine tasks` and `react-engine train`,
+or use a larger one, as with --model gguf:HuggingFaceTB/SmolLM3-3B."""
 
 
 def printable(text: str) -> str:
     """With control characters spelt out, so that a model or a tool can't drive the terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def tell(message: str) -> None:
+    """Say something beside the output."""
+    click.secho(printable(message), dim=True, err=True)
 
 
 def input_text(value: Any) -> str:
@@ -60,12 +69,21 @@ class Progress:
                 self._line("Correction", f"{code.replace('_', ' ')} ({means})", "yellow")
             case Notice(_, message):
                 self._line("Note", message, "yellow")
-            case End(result) if not result.success:
-                self._line("Stopped", f"{STATUSES[result.status]} ({result.status})", "red")
-                for doubt in result.doubts:
-                    self._line("Doubt", doubt, "yellow")
-            case End():
-                self._end_line()
+            case End(result):
+                self._end(result)
+
+    def _end(self, result: Result) -> None:
+        self._end_line()
+        if not result.success:
+            self._line("Stopped", f"{STATUSES[result.status]} ({result.status})", "red")
+            for step in result.changes:
+                self._line("Did run", f"{step.tool}: {input_text(step.input)}", "yellow")
+        for doubt in result.doubts:
+            self._line("Doubt", doubt, "yellow")
+        command = click.get_current_context().meta
+        if not result.success and result.model == DEFAULT_MODEL and not command.get("ways up"):
+            command["ways up"] = True
+            self._line("Note", _WAYS_UP, "yellow")
 
     def _stream(self, kind: str, text: str) -> None:
         if self._open != kind:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agent import Agent, default_template
+from ..agent.loop.run import template_for
 from ..models import DEFAULT_MODEL, Model, ModelError, load_models
 from ..models.load import ModelSpec
 from ..prompting import Template, load_template, template_names
@@ -127,6 +128,8 @@ def _templates(given: Any, models: list[Model]) -> list[Template]:
 def _shipped_templates(models: list[Model]) -> list[str]:
     """List the templates that all the models can use, and first the one that an agent would take by default."""
     abilities = [model.abilities() for model in models]
+    if trained := [template_for(*pair) for pair in zip(models, abilities, strict=True) if pair[0].trained]:
+        return list(dict.fromkeys(trained))  # it knows no other
     usable = [name for name in template_names() if name != "native" or all(each.own_tools for each in abilities)]
     first = next(name for name in map(default_template, abilities) if name in usable)
     return [first, *(name for name in usable if name != first)]

@@ -21,6 +21,7 @@ class ReplayingModel(Model):
 
     def __init__(self, model: Model, stored: Mapping[str, str], stopping: threading.Event) -> None:
         self.name, self._model, self._stored, self._stopping = model.name, model, stored, stopping
+        self.trained = model.trained
         self.recorded: dict[str, str] = {}
         self.calls = 0  # those that reached the model
         self.seconds_saved = 0.0  # what the replayed replies once took

@@ -22,6 +22,7 @@ class Trained:
     template: str  # a shipped template's name, or the name of a file in the folder
     tools: dict[str, str]  # by name, a digest of each tool that it was trained on
     confidence: dict[str, float] | None = None  # by name, the weights that were fitted for it
+    instructions: str = ""  # that it was trained with
 
 
 def read_trained(folder: str | Path) -> Trained | None:

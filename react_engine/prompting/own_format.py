@@ -50,7 +50,7 @@ class OwnFormatPrompter(Prompter):
         if not isinstance(arguments, dict):
             called = self.by_name.get(step.tool)
             arguments = {(called and called.text_parameter) or "input": arguments}
-        call = Turn("assistant", "", ((step.tool, arguments),))
+        call = Turn("assistant", "", ((step.tool, arguments),), step.reasoning if question else "")
         return [call, Turn("tool", self.writer.observation(step, limit))]
 
     def reply_start(self, expect: Expect, thought: str = "") -> str:

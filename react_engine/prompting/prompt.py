@@ -14,6 +14,7 @@ class Turn:
     text: str
     # In a prompt with `tools`: an assistant's calls as (name, arguments). A `tool` turn follows for each, in order.
     calls: tuple[tuple[str, dict[str, Any]], ...] = ()
+    reasoning: str = ""  # that led to those calls, which some models expect back
 
     @cached_property
     def size(self) -> int:
@@ -28,6 +29,7 @@ class Prompt:
     reply_start: str = ""  # written for the model, which continues it; never ends in a space
     # For a back end with `own_tools`, which shows them in the model's format: name, description and parameters.
     tools: tuple[dict[str, Any], ...] = ()
+    fixed: tuple[Turn, ...] = ()  # the turns that all the agent's runs start with, for a cache on disk
 
     @property
     def size(self) -> int:
@@ -55,7 +57,7 @@ class Prompt:
     def edited(self, edit: Callable[[str], str]) -> "Prompt":
         """The same prompt with `edit` applied to each part."""
         turns = (turn if (text := edit(turn.text)) == turn.text else replace(turn, text=text) for turn in self.turns)
-        return Prompt(edit(self.instructions), tuple(turns), edit(self.reply_start), self.tools)
+        return Prompt(edit(self.instructions), tuple(turns), edit(self.reply_start), self.tools, self.fixed)
 
 
 def estimate_tokens(text: str) -> int:

@@ -50,6 +50,7 @@ class Step:
     repeated: bool = False  # an earlier step made the same call with the same result
     discarded: bool = False  # the model wrote it, was told of a doubt, and took it back
     usage: Usage | None = field(default=None, compare=False, repr=False)  # of the model calls that led to it
+    reasoning: str = field(default="", compare=False, repr=False)  # the model's, before the call; it is not stored
 
     @property
     def kind(self) -> str:

@@ -18,6 +18,7 @@ class _Rendered:
     """Kept from step to step, so that a step's cost doesn't grow with the run."""
 
     opening: tuple[Turn, ...]  # up to the question
+    fixed: tuple[Turn, ...]  # those of them that no question changes
     size: int
     steps: list[Turn]
     steps_text: str = ""
@@ -63,8 +64,9 @@ class Transcript:
         start = prompter.reply_start("step") if reply_start is None else reply_start
         if self._inline:
             said = "".join(f"{turn.text}\n" for turn in aside)
-            return Prompt(prompter.system, rendered.opening, rendered.steps_text + said + start)
-        return Prompt(prompter.system, (*rendered.opening, *rendered.steps, *aside), start, prompter.specs)
+            return Prompt(prompter.system, rendered.opening, rendered.steps_text + said + start, (), rendered.fixed)
+        turns = (*rendered.opening, *rendered.steps, *aside)
+        return Prompt(prompter.system, turns, start, prompter.specs, rendered.fixed)
 
     @property
     def size(self) -> int:
@@ -144,7 +146,10 @@ class Transcript:
         turns.append(Turn("user", "\n\n".join(filter(None, parts))))
         opening = (*prompter.example_turns, *turns)
         size = prompter.size + sum(turn.size for turn in turns)
-        rendered = _Rendered(_inlined(opening) if self._inline else opening, size, [])
+        fixed = (*prompter.example_turns, Turn("user", prompter.heading))
+        if self._inline:
+            opening, fixed = _inlined(opening), _inlined(fixed)
+        rendered = _Rendered(opening, fixed, size, [])
         if self._dropped:
             rendered.extend([prompter.aside(template.block("dropped", count=self._dropped))])
         for index, step in enumerate(self.steps[self._dropped :], self._dropped):

@@ -49,7 +49,10 @@ def settle(run: Run, outcome: Outcome) -> Step:
     """Turn the first waiting call into a step."""
     call = run.state.waiting.pop(0)
     observation = run.setup.writer.observed(call.tool, outcome)
-    step = run.record.note(Step(call.tool, call.input, observation, call.thought, outcome, usage=run.meter.lap()))
+    step = Step(
+        call.tool, call.input, observation, call.thought, outcome, usage=run.meter.lap(), reasoning=run.reasoning
+    )
+    step, run.reasoning = run.record.note(step), ""
     run.state.steps.append(step)
     return step
 

@@ -124,6 +124,7 @@ def _call(run: Run, options: GenerationOptions) -> Flow[Generation]:
     started = time.monotonic()
     reply = yield from receive(run.model, request, run.meter, lambda: StepReply(parsing))
     read = _restored(run, (yield from reply.close()))
+    run.reasoning = reply.reasoning
     yield Completed(reply.text, reply.reasoning, read, reply.usage, time.monotonic() - started)
     if warning := run.meter.cost_warning(reply.usage):
         yield notice("cost", warning)

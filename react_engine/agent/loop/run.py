@@ -6,7 +6,7 @@ from typing import Any
 
 from ...checks.context import CheckContext
 from ...models import Abilities, Model, ModelError
-from ...prompting import Prompter, Template, Transcript, load_template, prompter_for, template_names
+from ...prompting import Prompt, Prompter, Template, Transcript, Turn, load_template, prompter_for, template_names
 from ...prompting.selection import ToolIndex
 from ...prompting.writer import Writer, writer_of
 from ...tools import OutputType, Toolbox
@@ -20,6 +20,13 @@ from .state import State
 def default_template(abilities: Abilities) -> str:
     """The name of the template that suits a model."""
     return "native" if abilities.own_tools else "call" if abilities.grammar else "classic"
+
+
+def template_for(model: Model, abilities: Abilities) -> str:
+    """The name or path of a model's default template. A trained model's is the one that it was trained with."""
+    if not (trained := model.trained):
+        return default_template(abilities)
+    return trained.template if trained.template in template_names() else str(trained.folder / trained.template)
 
 
 @dataclass(frozen=True)
@@ -43,26 +50,24 @@ class Setup:
         return writer_of(self.template or load_template("classic"))
 
     def prompter(self, model: Model, abilities: Abilities) -> Prompter:
-        """The fixed part of that model's prompt. A trained model gets the template that it was trained with."""
-        suited = default_template(abilities)
-        if trained := model.trained:
-            suited = (
-                trained.template if trained.template in template_names() else str(trained.folder / trained.template)
-            )
-        key = suited, abilities.call_frame
+        """The fixed part of that model's prompt. Where its chat template fails on these tools, `call` shows them."""
+        key = id(model), abilities
         if key not in self._prompters:
-            template = self.template or load_template(suited)
-            if template.dialect == "native" and not abilities.own_tools:
+            prompter = self._with(self.template or load_template(template_for(model, abilities)), abilities)
+            if not (prompter.labelled or abilities.own_tools):
                 raise ModelError("The model has no tool format of its own that we can see: name another template.")
-            self._prompters[key] = prompter_for(
-                template,
-                tuple(self.toolbox.values()),
-                self.instructions,
-                output=self.output and self.output.schema,
-                several=self.settings.parallel_calls,
-                call_frame=abilities.call_frame,
-            )
+            try:
+                if prompter.specs:
+                    model.framed(Prompt("", (Turn("user", "?"),), tools=prompter.specs))
+            except ModelError:
+                prompter = prompter if self.template else self._with(load_template("call"), abilities)
+            self._prompters[key] = prompter
         return self._prompters[key]
+
+    def _with(self, template: Template, abilities: Abilities) -> Prompter:
+        fields = {"several": self.settings.parallel_calls, "call_frame": abilities.call_frame}
+        tools, schema = tuple(self.toolbox.values()), self.output and self.output.schema
+        return prompter_for(template, tools, self.instructions, output=schema, **fields)
 
 
 class Run:
@@ -79,6 +84,7 @@ class Run:
         self.meter = Meter(setup.settings, state)
         self.record = CallRecord(setup.toolbox, state.history)
         state.steps[:] = map(self.record.note, state.steps)
+        self.reasoning = ""  # of the last reply, until its first call is a step
         self.room: int | None = None  # tokens for the prompt, once a server has refused one that we thought would fit
 
     @property
