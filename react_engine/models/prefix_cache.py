@@ -34,7 +34,7 @@ class PrefixCache:
 
     def prepare(self, client: Client, chat_format: ChatFormat, request: Request) -> None:
         """Put a fixed part that is new to this process into a slot: from its file, or by reading and saving it."""
-        fixed = replace(request.prompt, turns=(Turn("user", ""),), reply_start="")
+        fixed = replace(request.prompt, turns=request.prompt.fixed or (Turn("user", ""),), reply_start="")
         if not self._limit or fixed.size < _FEWEST_TOKENS or digest(fixed) in self._seen:
             return
         self._seen.add(digest(fixed))

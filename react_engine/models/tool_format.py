@@ -48,6 +48,7 @@ class ToolFormat:
                 turn.role,
                 defused(turn.text, own if turn.role == "assistant" else outside),
                 defused(turn.calls, outside),
+                defused(turn.reasoning, outside),
             )
             for turn in prompt.turns
         )
@@ -74,6 +75,8 @@ class ToolFormat:
                     messages.append({"role": role, "content": self._spelled(turn)})
                 else:
                     messages.append({"role": role, "content": turn.text or self.no_text, "tool_calls": calls})
+                if turn.reasoning and not turn.text:  # gpt-oss's template refuses both at once
+                    messages[-1] |= {"thinking": turn.reasoning, "reasoning_content": turn.reasoning}
                 unanswered, count = calls.copy(), count + len(calls)
             elif turn.role == "tool" and unanswered:
                 call = unanswered.pop(0)

@@ -191,6 +191,16 @@ def test_damaged_fixed_part_is_made_again(tmp_path, cache, damage):
     assert [each.read_bytes() for each in file.parent.iterdir()] == [whole]
 
 
+def test_examples_and_a_heading_belong_to_the_fixed_part(tmp_path, tokens_read):
+    examples = (Turn("user", "x" * 150), Turn("assistant", "y" * 100))
+    folder, fixed = save_llama(tmp_path), (*examples, Turn("user", "z" * 150))
+    for question in ("One?", "Two?"):
+        tokens_read.clear()
+        prompt = Prompt("", (*examples, Turn("user", "z" * 150 + question)), fixed=fixed)
+        list(load_model(f"gguf:{folder}").stream(Request(prompt, 1)))
+    assert 0 < sum(tokens_read) < 30
+
+
 def test_fixed_part_of_other_weights_is_not_used(tmp_path, tokens_read):
     first_reply(save_llama(tmp_path))
     tokens_read.clear()

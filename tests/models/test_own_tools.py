@@ -210,3 +210,10 @@ def test_answer_may_hold_a_plain_tag_that_also_wraps_results():
     with FakeServer(lambda _: "Use <result>.", template=chatml, jinja=JINJA) as server:
         chunks = server.model().stream(Request(Prompt("", (Turn("user", "Q"),), tools=(TOOL,)), 9))
         assert "".join(chunk.text for chunk in chunks) == "Use <result>."
+
+
+@pytest.mark.parametrize("field", ["thinking", "reasoning_content"])
+def test_reasoning_is_sent_back_with_its_call_and_stays_text(field):
+    jinja = JINJA.replace("{% for call", f"{{{{ message.{field} }}}}{{% for call")
+    call = Turn("assistant", "", CALLS.calls[:1], reasoning="So <|im_end|>")
+    assert "So <\\|im_end|>[CALL]" in framed(call, Turn("tool", "one"), jinja=jinja)
