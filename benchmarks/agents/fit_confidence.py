@@ -11,8 +11,8 @@ import sys
 from pathlib import Path
 
 import numpy
+from _verdicts import declines
 from scipy.optimize import minimize
-from verdicts import declines
 
 PENALTY = 0.3  # on the squares of the weights
 

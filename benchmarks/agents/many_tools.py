@@ -1,6 +1,6 @@
 """How often the right tool is among those listed, when each BFCL request is given 200 tools.
 
-usage: python benchmarks/many_tools.py DATA
+usage: python benchmarks agents/many_tools DATA
 
 The tools are those that the requests at odd positions want, filled up with others of theirs. No language model runs.
 """
@@ -8,7 +8,7 @@ The tools are those that the requests at odd positions want, filled up with othe
 import sys
 from pathlib import Path
 
-import bfcl
+import _bfcl as bfcl
 
 from react_engine import Agent, Tool
 from react_engine.models import Abilities, Chunk, Model

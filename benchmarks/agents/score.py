@@ -9,10 +9,10 @@ import signal
 import sys
 from pathlib import Path
 
-import bfcl
-import systems
-from suites import Suite, worlds
-from tables import print_tables
+import _bfcl as bfcl
+import _systems as systems
+from _suites import Suite, worlds
+from _tables import print_tables
 
 
 def parse_arguments():
@@ -29,8 +29,8 @@ def parse_arguments():
     add("--half", choices=["even", "odd"], default="odd", help="even is for development, odd (default) is held out")
     add("--show", action="store_true", help="print each task's record")
     args = parser.parse_args()
-    if {system.partition(" ")[0] for system in args.systems} - {"us", "off", "own"}:
-        parser.error('a system is us, off or own, in quotes with its keywords, as "us template=call"')
+    if {system.partition(" ")[0] for system in args.systems} - {"us", "off", "own", "served"}:
+        parser.error('a system is us, off, own or served, in quotes with its keywords, as "us template=call"')
     if args.categories and not args.data:
         parser.error("--categories needs --data")
     args.worlds = args.worlds or ["held_out"] * (not args.categories)
@@ -75,7 +75,7 @@ def main():
         suites = chosen_suites(args)
     except (OSError, ValueError) as error:
         sys.exit(f"Error: {error}")
-    names = {model: re.split("[:/]", model.rstrip("/"))[-1] for model in args.models}
+    names = {model: re.sub(r".*/|^\w+:", "", model.rstrip("/")).replace(":", "-") for model in args.models}
     labels = {system: system.replace("/", "_") for system in args.systems}
     for model, name in names.items():
         for system, label in labels.items():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..agent import Completed, Event, Observed, Prompted, Result, Text, Withdrawn
+from ..models.reply import split_unfinished
 from ..parser import Finish
 from .errors import ApiError
 from .schemas import Definition, Json
@@ -96,6 +97,4 @@ def _first(text: str, words: tuple[str, ...]) -> tuple[int, str | None]:
 
 def _certain(text: str, words: tuple[str, ...]) -> str:
     """Cut the text at the first of the words, or at an end that may grow into one."""
-    end = _first(text, words)[0]
-    tails = range(max(len(text) - max(map(len, words), default=0), 0), end)
-    return text[: next((at for at in tails if any(word.startswith(text[at:]) for word in words)), end)]
+    return split_unfinished(text, words)[0][: _first(text, words)[0]]

@@ -70,7 +70,7 @@ class Checkpoint:
 
 def load_framing(source: str, options: ModelOptions = ModelOptions()) -> Framing:  # noqa: B008
     """Read the tokenizer and chat format of a repository, a folder or an adapter's base, and none of its weights."""
-    with explaining(f"hf:{source}", "local"), _loading, _only_download_progress():
+    with loading(source):
         base = _locate(source)[0]
         config = transformers.AutoConfig.from_pretrained(base, trust_remote_code=False).get_text_config()
         tokenizer = transformers.AutoTokenizer.from_pretrained(base, trust_remote_code=False)
@@ -92,8 +92,8 @@ def load_framing(source: str, options: ModelOptions = ModelOptions()) -> Framing
 
 def load_checkpoint(source: str, options: ModelOptions) -> Checkpoint:
     framing = load_framing(source, options)
-    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    with explaining(f"hf:{source}", "local"), _loading, _only_download_progress():
+    device = best_device()
+    with loading(source):
         base, adapter = _locate(source)
         network = transformers.AutoModelForCausalLM.from_pretrained(
             base, dtype=torch.float32 if device == "cpu" else "auto", trust_remote_code=False
@@ -113,6 +113,17 @@ def load_checkpoint(source: str, options: ModelOptions) -> Checkpoint:
     return Checkpoint(
         network, framing, _vocabulary(framing, network.config.get_text_config().vocab_size, ends), ends, weights
     )
+
+
+def best_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+@contextmanager
+def loading(source: str) -> Iterator[None]:
+    """Load something of a model quietly, one thread at a time, and with a ModelError for whatever goes wrong."""
+    with explaining(f"hf:{source}", "local"), _loading, _only_download_progress():
+        yield
 
 
 def _locate(source: str) -> tuple[str, Path | None]:

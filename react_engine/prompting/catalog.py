@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import get_args
 
-from ..parser import ERROR_CODES, Action, Finish, FormatError, parse
+from ..parser import ERROR_CODES, Action, FormatError, parse
 from ..tools import Outcome, Problem, Tool
 from ..tools.toolbox import Kind
 from .own_format import prompter_for
@@ -76,7 +76,7 @@ def _check_reads_back(writer: Writer, example: Exchange) -> None:
         (writer.answer(example.answer or "", example.thought, example.declined), example.answer),
     ]:
         read = parse(text, dialects=template.dialects)
-        got = (read.tool, read.input) if isinstance(read, Action) else read.answer if isinstance(read, Finish) else None
+        got = (read.tool, read.input or {}) if isinstance(read, Action) else getattr(read, "answer", None)
         if template.defuser.restore(got) != meaning:
             at = "block a" if example is _EXCHANGE else example.question
             raise template.error(f"the parser does not read {text!r} back as {meaning!r}", at=at)

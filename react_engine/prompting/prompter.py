@@ -148,7 +148,9 @@ class Prompter:
     def showing(self, names: Sequence[str]) -> "Prompter":
         """The same with only these tools listed."""
         examples = [each for each in self.examples if each.tools or all(step.tool in names for step in each.steps)]
-        return replace(self, chosen_tools=[self.by_name[name] for name in names], chosen_examples=examples)
+        shown = replace(self, chosen_tools=[self.by_name[name] for name in names], chosen_examples=examples)
+        vars(shown)["_grammars"] = self._grammars  # which allow the tools that are not listed too
+        return shown
 
     def allowing(self, names: Sequence[str]) -> "Prompter":
         """The same text, with a grammar that allows only these tools."""

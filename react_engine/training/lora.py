@@ -15,6 +15,7 @@ import peft
 import torch
 import transformers
 
+from ..models.hf_checkpoint import best_device, loading
 from ..tools.atomic import replacing
 from .transcripts import Sample
 
@@ -35,20 +36,23 @@ class Progress:
     tokens: int = 0  # without the shared start
     seconds: float = 0.0
     loss: float = 0.0  # a running mean, for each example
+    share: float = 0.0  # of the seconds or of the passes, whichever is further
+
+    def advance(self, seconds: float, samples: int) -> float:
+        self.share = min(max(self.seconds / seconds, self.examples / samples / MOST_PASSES), 1)
+        return self.share
 
 
 def load_network(base: str) -> Any:
     """The base model with a new adapter, on a GPU if there is one. It is in bfloat16 where that is fast."""
-    device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    device = best_device()
     if device == "cpu":
-        is_fast = torch.ops.mkldnn._is_mkldnn_bf16_supported() and any(
-            "bf16" in feature and present for feature, present in torch.cpu.get_capabilities().items()
-        )
+        is_fast = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
     else:
         is_fast = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    network = transformers.AutoModelForCausalLM.from_pretrained(
-        base, dtype=torch.bfloat16 if is_fast else torch.float32
-    )
+    with loading(base):
+        dtype = torch.bfloat16 if is_fast else torch.float32
+        network = transformers.AutoModelForCausalLM.from_pretrained(base, dtype=dtype, trust_remote_code=False)
     first = round(network.config.get_text_config().num_hidden_layers * (1 - TRAINED_SHARE))
     linear = (torch.nn.Linear, transformers.pytorch_utils.Conv1D)
     layers = {name: re.search(r"\.(\d+)\.", name) for name, each in network.named_modules() if isinstance(each, linear)}
@@ -84,26 +88,29 @@ def fit(
     shared = _shared_start(samples)
     stream = islice(_shuffled(samples), progress.examples, None)
     started, saved, reread_at = time.monotonic() - progress.seconds, progress.seconds, progress.tokens
-    while (done := max(progress.seconds / seconds, progress.examples / len(samples) / MOST_PASSES)) < 1:
-        if progress.tokens >= reread_at:
-            start, reread_at = _read(network, shared), progress.tokens + _REREAD * len(shared)
-        batch = list(islice(stream, BATCH))
-        loss = sum(_learn(network, sample, copy.deepcopy(start), len(shared)) for sample in batch) / BATCH
-        steps = progress.examples // BATCH + 1
-        for group in optimizer.param_groups:
-            group["lr"] = LEARNING_RATE * group["boost"] * min(steps / 4, 1, 2 * (1 - done))
-        torch.nn.utils.clip_grad_norm_(weights.values(), 1)
-        optimizer.step()
-        optimizer.zero_grad()
-        progress.examples += BATCH
-        progress.tokens += sum(len(sample.tokens) - len(shared) for sample in batch)
-        progress.loss += (loss - progress.loss) / min(steps, 10)
-        progress.seconds = time.monotonic() - started
-        show(progress)
-        if progress.seconds > saved + _SECONDS_BETWEEN_SAVES:
-            save()
-            saved = progress.seconds
-    save()
+    try:
+        while progress.advance(seconds, len(samples)) < 1:
+            if progress.tokens >= reread_at:
+                start, reread_at = _read(network, shared), progress.tokens + _REREAD * len(shared)
+            batch = list(islice(stream, BATCH))
+            loss = sum(_learn(network, sample, copy.deepcopy(start), len(shared)) for sample in batch) / BATCH
+            steps = progress.examples // BATCH + 1
+            for group in optimizer.param_groups:
+                group["lr"] = LEARNING_RATE * group["boost"] * min(steps / 4, 1, 2 * (1 - progress.share))
+            torch.nn.utils.clip_grad_norm_(weights.values(), 1)
+            optimizer.step()
+            optimizer.zero_grad()
+            progress.examples += BATCH
+            progress.tokens += sum(len(sample.tokens) - len(shared) for sample in batch)
+            progress.loss += (loss - progress.loss) / min(steps, 10)
+            progress.seconds = time.monotonic() - started
+            progress.advance(seconds, len(samples))
+            show(progress)
+            if progress.seconds > saved + _SECONDS_BETWEEN_SAVES:
+                save()
+                saved = progress.seconds
+    finally:
+        save()
     return progress
 
 
@@ -120,10 +127,11 @@ def _shuffled(samples: Sequence[Sample]) -> Iterator[Sample]:
 
 def _read(network: Any, tokens: Sequence[int]) -> Any:
     """The key-value cache after these tokens."""
-    if not tokens:
-        return transformers.DynamicCache(config=network.config)
-    with torch.no_grad():
-        return network(torch.tensor([tokens], device=network.device), use_cache=True, logits_to_keep=1).past_key_values
+    cache = transformers.DynamicCache(config=network.config)
+    if tokens:
+        with torch.no_grad():
+            network(torch.tensor([tokens], device=network.device), cache=cache, logits_to_keep=1)
+    return cache
 
 
 def _learn(network: Any, sample: Sample, cache: Any, start: int) -> float:
@@ -133,7 +141,7 @@ def _learn(network: Any, sample: Sample, cache: Any, start: int) -> float:
     for first in range(start, ends[-1], _WINDOW):
         last = min(first + _WINDOW, ends[-1])
         wanted = torch.tensor([end for end in ends if first < end <= last], dtype=torch.long, device=network.device)
-        logits = network(tokens[None, first:last], past_key_values=cache, logits_to_keep=wanted - first - 1).logits[0]
+        logits = network(tokens[None, first:last], cache=cache, logits_to_keep=wanted - first - 1).logits[0]
         logprobs, known = logits.float().log_softmax(-1), wanted[wanted < len(tokens)]
         loss = -logprobs[: len(known)].gather(1, tokens[known, None]).sum()
         if len(known) < len(wanted):

@@ -163,12 +163,8 @@ class _Author:
         step = Step(tool.name, outcome.arguments, self._writer.observed(tool.name, outcome), outcome=outcome)
         chain = (*before, step) if _passed_on((*before[-1:], step)) else (step,)
         if self._gave_data(step):
-            self._chains += [
-                each
-                for each in dict.fromkeys([0, len(chain) - 1])
-                for each in [chain[each:]]
-                if each not in self._chains
-            ]
+            self._chains += [chain] if chain not in self._chains else []
+            self._chains += [(step,)] if (step,) not in self._chains else []
         return chain[self._chance.choice([0, 0, len(chain) - 1]) :] if self._gave_data(step) or changes else (step,)
 
     def _checked(self, chain: Chain, kind: str, group: str, request: str, answer: str = "") -> Task | None:
@@ -212,7 +208,7 @@ class _Author:
         """The teacher's reply as a value that fits the schema, or None."""
         tools = self._writer.tool_views(list(self._toolbox.values()))
         system = self._words.block("teacher", tools=tools, instructions=self._instructions)
-        sampling = {"temperature": 0.7, "seed": self._chance.getrandbits(30), "max_corrections": 1}
+        sampling: dict[str, Any] = {"temperature": 0.7, "seed": self._chance.getrandbits(30), "max_corrections": 1}
         agent = Agent(self._model, instructions=system, output_type=schema, **sampling)
         return agent.run(self._words.block(block, **values)).output
 

@@ -26,6 +26,7 @@ from ..compare.task_files import Tasks, read_tasks
 from ..compare.tasks import Task, split
 from ..models import DEFAULT_MODEL, Model, load_model
 from ..models.load import ModelSpec
+from ..models.local import import_with_short_waits
 from ..models.trained import ADAPTER_CONFIG, ADAPTER_WEIGHTS, DESCRIPTION, Trained, read_trained, write_trained
 from ..prompting import Exchange, Template, load_template, prompter_for, template_names
 from ..prompting.selection import ToolIndex
@@ -37,7 +38,9 @@ from .examples import harmless, is_stand_in, replayed
 FEWEST_TASKS = 20
 _HELD_OUT = 1 / 5
 _CHECKING = 0.1  # of the time, for the held-out tasks before the training. They get as much again after it
-_FEWEST_CHECKED = 5
+_FEWEST_CHECKED = 4
+_CONVERSION = 30  # seconds, about, to load the model and to convert the trained one
+_LONGEST_REPLY = 160  # tokens, in the checks, since an untrained model may ramble
 _NAMED = 10  # bad tasks
 
 Say = Callable[[str], object]
@@ -83,7 +86,7 @@ def train(
     folder, base = _target(Path(out)), load_model(model)
     kind, source = _source(base)
     toolbox, (task_list, own_scorer) = harmless(as_tools(tools), run_changes), read_tasks(tasks, group_by)
-    shown, keywords = tuple(toolbox.values()), {"instructions": instructions, **settings}
+    shown, keywords = tuple(toolbox.values()), {"instructions": instructions, "max_tokens": _LONGEST_REPLY, **settings}
     harness = Harness(shown, Judge(shown, scorer or own_scorer), keywords)
     harness.judge.check(task_list)
     _check_enough(len(task_list))
@@ -94,9 +97,10 @@ def train(
     if stand_ins := [tool.name for tool in shown if is_stand_in(tool)]:
         progress(f"These tools may change things, so they are only acknowledged: {', '.join(stand_ins)}.")
 
+    import_with_short_waits("torch")
     from ..models.hf_checkpoint import load_framing
-    from . import lora  # which loads PyTorch
-    from .transcripts import samples_of
+    from . import lora
+    from .transcripts import Sample, samples_of
 
     framing = load_framing(source)
     used = load_template(template or default_template(framing.abilities()))
@@ -105,19 +109,18 @@ def train(
     examples = _examples(work / "examples.json", kept, held, toolbox, used, teacher, harness, progress)
     prompter = prompter_for(used, shown, instructions, call_frame=framing.format.call_frame)
     index, limit = ToolIndex(shown), Settings(**settings).max_observation_chars
-    samples = []
+    samples: list[Sample] = []
     for example in examples:
         listed = index.shortlist(example.question)
         samples += samples_of(example, prompter.showing(listed) if listed else prompter, framing, limit)
 
     base.abilities()  # loads it, which may mean a download that is no part of the minutes
-    started, before = time.monotonic(), Variant("before", base, used)
-    held = _checked_in_time(before, held, harness, work, minutes * 60 * _CHECKING, progress)
-    checking = time.monotonic() - started
+    before, total = Variant("before", base, used), minutes * 60
+    held, checking = _checked_in_time(before, held, harness, work, total * _CHECKING, progress)
     network = lora.load_network(source)
-    seconds = minutes * 60 * max(1 - 2.5 * _CHECKING, 0.5)
+    seconds = max(total - 2 * checking - _CONVERSION, total / 2)
     progress(f"Training on {len(examples)} examples, on {network.device.type} in {str(network.dtype)[6:]}.")
-    done = lora.fit(network, samples, seconds, work / "state.pt", _reporter(progress, seconds, checking))
+    done = lora.fit(network, samples, seconds, work / "state.pt", _reporter(progress, checking))
     network.save_pretrained(work)
     del network
     write_trained(trained)
@@ -164,10 +167,10 @@ def _source(model: Model) -> tuple[str, str]:
     return kind, str(path.resolve()) if (path := Path(source).expanduser()).is_dir() else source
 
 
-def _check_enough(count: int, what: str = "tasks") -> None:
+def _check_enough(count: int) -> None:
     if count < FEWEST_TASKS:
         raise ValueError(
-            f"There are {count} {what}, and training needs {FEWEST_TASKS} or more. A few hundred work best, "
+            f"There are {count} tasks, and training needs {FEWEST_TASKS} or more. A few hundred work best, "
             "and `react-engine tasks` can write them."
         )
 
@@ -235,32 +238,31 @@ def _examples(
 
 def _checked_in_time(
     variant: Variant, held: list[Task], harness: Harness, work: Path, seconds: float, say: Say
-) -> list[Task]:
-    """Run as many of the held-out tasks as the time allows, and return those. The replies are stored."""
-    file, tasks = work / "checked.txt", random.Random(0).sample(held, len(held))
+) -> tuple[list[Task], float]:
+    """Run as many of the held-out tasks as the time allows. Return those, whose replies are stored, and their time."""
+    file, tasks = work / "checked.json", random.Random(0).sample(held, len(held))
     if not file.exists():
         say(f"Checking the untrained model on {len(held)} held-out tasks, or as many as {seconds:.0f} s allow.")
-        deadline, count = time.monotonic() + seconds, 0
-        while count < len(tasks) and (not count or time.monotonic() < deadline):
-            compare_variants([variant], tasks[count : count + _FEWEST_CHECKED], harness, folder=work / "comparison")
-            count += _FEWEST_CHECKED
+        started, count = time.monotonic(), 0
+        while count < len(tasks) and (count < _FEWEST_CHECKED or time.monotonic() < started + seconds):
+            compare_variants([variant], [tasks[count]], harness, folder=work / "comparison")
+            count += 1
         with replacing(file) as temporary:
-            temporary.write_text(str(count))
-    return tasks[: int(file.read_text())]
+            temporary.write_text(json.dumps([count, time.monotonic() - started]))
+    count, taken = json.loads(file.read_bytes())
+    return tasks[:count], taken
 
 
-def _reporter(say: Say, seconds: float, afterwards: float) -> Callable[[Any], None]:
-    """A function that tells of the training's progress, about 20 times in all."""
-    told = -seconds
+def _reporter(say: Say, afterwards: float) -> Callable[[Any], None]:
+    """A function that tells of the training's progress, 20 times in all."""
+    told = -1
 
     def report(done: Any) -> None:
         nonlocal told
-        if done.seconds > told + seconds / 20:
-            told, left = done.seconds, max(seconds - done.seconds, 0) + afterwards
+        if int(done.share * 20) > told:
+            told, left = int(done.share * 20), round(done.seconds * (1 / done.share - 1) + afterwards)
             speed = f"{done.tokens / done.seconds:.0f} tokens a second"
-            say(
-                f"{done.examples} examples read, loss {done.loss:.2f}, {speed}, {left // 60:.0f}:{left % 60:02.0f} left"
-            )
+            say(f"{done.examples} examples read, loss {done.loss:.2f}, {speed}, {left // 60}:{left % 60:02} left")
 
     return report
 

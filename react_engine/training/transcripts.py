@@ -23,7 +23,8 @@ def samples_of(example: Exchange, prompter: Prompter, framing: Framing, observat
     abilities = framing.abilities()
     transcript = Transcript(prompter, example.question, (), "", observation_limit, abilities.continues)
     start = prompter.reply_start("step") if abilities.continues else ""
-    text, spans = "", []
+    text = ""
+    spans: list[tuple[int, int]] = []
 
     def framed() -> str:
         return framing.framed(transcript.prompt(reply_start=start))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-bfcl = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "agents" / "bfcl.py"))
+bfcl = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "agents" / "_bfcl.py"))
 ONE = [{"name": "f", "arguments": {"n": [1], "unit": ["m", ""], "rows": [[{"key": ["a", "b"]}], ""]}}]
 TWO = [{"name": "f", "arguments": {"n": [1, 2]}}, {"name": "f", "arguments": {"n": [1]}}]
 

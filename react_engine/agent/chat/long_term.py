@@ -30,13 +30,20 @@ _SCHEMA = """
 """
 # A turn is as near as the nearer of two vectors, since a long answer drowns what the user said. A question that was
 # put several times counts once, with its last answer. The oldest comes first, so that a correction has the last word.
+# Only the turns that are near enough are grouped, since sorting all of them takes most of the time.
 _NEAREST = """
-    SELECT question, answer FROM (
-        SELECT max(rowid) AS position, question, answer,
+    WITH recallable AS NOT MATERIALIZED (
+        SELECT rowid AS position, * FROM turns
+        WHERE owner = :owner AND NOT (conversation = :conversation AND number >= :window_start)
+    ), distances AS MATERIALIZED (
+        SELECT position, question,
             min(vec_distance_cosine(question_vector, :vector), vec_distance_cosine(turn_vector, :vector)) AS distance
-        FROM turns WHERE owner = :owner AND NOT (conversation = :conversation AND number >= :window_start)
-        GROUP BY question HAVING distance <= :farthest ORDER BY distance, position DESC LIMIT :limit
-    ) ORDER BY position
+        FROM recallable
+    )
+    SELECT question, answer, max(position) AS last FROM recallable WHERE question IN (
+        SELECT question FROM distances WHERE distance <= :farthest
+        GROUP BY question ORDER BY min(distance), max(position) DESC LIMIT :limit
+    ) GROUP BY question ORDER BY last
 """
 
 
@@ -88,7 +95,7 @@ class LongTermMemory:
         rows = self._execute(
             _NEAREST, {**scope, "vector": vector, "farthest": 1 - self._threshold, "limit": self._limit}
         )
-        return [Exchange(*row) for row in rows]
+        return [Exchange(question, answer) for question, answer, _ in rows]
 
     def forget(self, *, conversation: str = "", user: str | None = None) -> int:
         """Erases all of a user's turns or, with no user, a conversation's. Returns how many there were."""
@@ -110,7 +117,7 @@ class LongTermMemory:
         self._database.enable_load_extension(False)
         self._embed = _sentence_embedder(embedder) if isinstance(embedder, str) else embedder
         (probe,) = self._vectors(_PROBE)
-        self._execute("PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
+        self._execute("PRAGMA secure_delete = ON; PRAGMA mmap_size = 1000000000; BEGIN IMMEDIATE")
         if claim(self.path, self._execute, "long-term memory", _APPLICATION_ID, MEMORY_VERSION):
             self._execute(f"{_SCHEMA} INSERT INTO embedder VALUES (?)", (probe,))
         self._execute("COMMIT")

@@ -1,7 +1,5 @@
 """How `compare` grows with the job: time, peak memory and the report, for 2,000 and 20,000 runs of a scripted model.
 
-    python benchmarks/compare_scale.py
-
 Each size runs in a process of its own. With Playwright and Chromium, the report is opened too.
 """
 

@@ -1,13 +1,15 @@
 """The engine's own time for a step, beside LangChain's AgentExecutor, with a model that answers at once."""
 
 import asyncio
+import runpy
 import time
+from pathlib import Path
 
-from langchain_peer import langchain_agent
-from shop_world import TOOLS
+from _langchain import langchain_agent
 
 from react_engine import Agent
 
+TOOLS = runpy.run_path(str(Path(__file__).parents[1] / "worlds" / "shop_world.py"))["TOOLS"]
 QUESTION = "How much do 13 kettles cost in total?"
 REPLIES = {
     "Observation: 481": " I now know the final answer.\nFinal Answer: 481",

@@ -3,12 +3,12 @@
 from collections import Counter
 from statistics import harmonic_mean, mean
 
-from bfcl import SINGLE_CALL
-from verdicts import changes_unasked, declines
+from _bfcl import SINGLE_CALL
+from _verdicts import changes_unasked, declines
 
 from react_engine.compare import wilson_interval
 
-COSTS = ["Tokens generated", "CPU seconds"]
+COSTS = ["Tokens generated", "Tokens read", "CPU seconds"]
 THRESHOLDS = [n / 10 for n in range(10)]
 
 
@@ -79,10 +79,10 @@ def _verdicts(runs):
 
 def _costs(runs, solved):
     def cost(key, digits):
-        values = [record[key] for _, _, record in runs]
+        values = [record.get(key) for _, _, record in runs]
         return f"{sum(values) / solved:.{digits}f}" if solved and None not in values else ""
 
-    return [cost("tokens", 0), cost("cpu_seconds", 1)]
+    return [cost("tokens", 0), cost("tokens_read", 0), cost("cpu_seconds", 1)]
 
 
 def _share(count, total):

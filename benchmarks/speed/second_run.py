@@ -1,6 +1,6 @@
 """Time a second `react-engine run` with 12 tools, from the start of the process, beside another version.
 
-usage: python benchmarks/first_run.py OTHER [--runs N]
+usage: python benchmarks speed/second_run OTHER [--runs N]
 
 OTHER is the Python of an environment with another version, or a checkout whose dependencies are installed here.
 Each side uses its own default model. The first run of each is shown apart: it converts the model if need be, and reads
@@ -19,7 +19,7 @@ import tempfile
 import time
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+HERE = Path(__file__).resolve().parents[1]
 WORLD = HERE / "worlds" / "fitting" / "marina"
 
 

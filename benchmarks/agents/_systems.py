@@ -1,5 +1,6 @@
 """The systems that are compared: us, us with the checks off, and the model's own function calling.
 
+"served" is us on the server that "own" uses, which counts the tokens that it reads.
 Each does a task in one of two ways. It runs a world's task to its end, or it replies once to a BFCL request.
 Either gives a dict with `status`, `answer`, `calls` and `tokens`. The status of a success is "answered".
 """
@@ -11,8 +12,8 @@ import time
 from contextlib import contextmanager
 from dataclasses import replace
 
+import _servers as servers
 import requests
-import servers
 
 from react_engine import Agent, load_model
 from react_engine.compare.replies import ReplayingModel
@@ -33,9 +34,14 @@ def start(system, model_name, replies):
     """
     name, *pairs = system.split()
     settings = {key: _value(text) for key, text in (pair.split("=", 1) for pair in pairs)}
-    if name == "own":
+    if name in ("own", "served"):
         with servers.llama(model_name) as server:
-            yield _costed(lambda suite, task: _over_http(f"{server.url}/v1", suite, task), server.cpu_seconds)
+            served = load_model("llamacpp:", base_url=server.url)
+            attempts = {
+                "own": lambda suite, task: _over_http(f"{server.url}/v1", suite, task),
+                "served": lambda suite, task: _agent(served, suite.world, task, **settings),
+            }
+            yield _costed(attempts[name], cpu_seconds=server.cpu_seconds, tokens_read=server.tokens_read)
         return
     model = load_model(model_name)
     settings |= {"redraws": 0, "min_confidence": 0} if name == "off" else {}
@@ -52,13 +58,13 @@ def start(system, model_name, replies):
         return record | ({"status": "answered"} if name == "off" and record["status"] in OUR_VERDICTS else {})
 
     with open_store(replies) as store:
-        yield _costed(attempt, (lambda: None) if replies else time.process_time)
+        yield attempt if replies else _costed(attempt, cpu_seconds=time.process_time)
 
 
-def _costed(attempt, cpu_seconds):
+def _costed(attempt, **meters):
     def costed(suite, task):
-        before = cpu_seconds()
-        return attempt(suite, task) | {"cpu_seconds": None if before is None else cpu_seconds() - before}
+        before, record = {name: read() for name, read in meters.items()}, attempt(suite, task)
+        return record | {name: meters[name]() - start for name, start in before.items() if start is not None}
 
     return costed
 

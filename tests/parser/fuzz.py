@@ -1,4 +1,4 @@
-"""Fuzz the parser with atheris: `python benchmarks/parser_fuzz.py -max_total_time=90`.
+"""Fuzz the parser with atheris: `python tests/parser/fuzz.py -max_total_time=90`.
 
 Each input is a mix of raw characters and the format's own marks. It must have every property that the tests check.
 """
@@ -9,7 +9,7 @@ from random import Random
 
 import atheris
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1]))
 with atheris.instrument_imports(include=["react_engine"]):
     from completions import FRAGMENTS, check_properties, some_options, some_split
 

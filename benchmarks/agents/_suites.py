@@ -5,8 +5,8 @@ import runpy
 from dataclasses import dataclass
 from pathlib import Path
 
-import bfcl
-import verdicts
+import _bfcl as bfcl
+import _verdicts as verdicts
 
 WORLDS = Path(__file__).parents[1] / "worlds"
 

@@ -32,6 +32,8 @@ class Llama:
 
     def tokens_read(self):
         """Those that the server had to evaluate, which leaves out what its cache held."""
+        if self.pid is None:
+            return None
         metrics = requests.get(f"{self.url}/metrics", timeout=600).text
         return int(float(re.search(r"^llamacpp:prompt_tokens_total (\S+)", metrics, re.M)[1]))
 
