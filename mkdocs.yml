@@ -14,13 +14,16 @@ nav:
   - Guide:
       - agent.md
       - confidence.md
+      - training.md
       - tools.md
       - builtin-tools.md
+      - mcp.md
       - models.md
       - templates.md
       - chat.md
       - compare.md
       - gateway.md
+      - telemetry.md
       - parser.md
   - Reference:
       - api.md

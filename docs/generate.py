@@ -12,9 +12,11 @@ import click
 from react_engine.cli import main
 from react_engine.models import DEFAULT_MODEL
 
-PACKAGES = ["", ".agent", ".tools", ".tools.builtin", ".models", ".prompting", ".parser", ".compare", ".gateway"]
+PACKAGES = ["", ".agent", ".tools", ".tools.builtin", ".models", ".prompting", ".parser", ".compare"]
+PACKAGES += [".training", ".gateway"]
 ADAPTERS = {
     ".adapters.mcp": ["mcp_tools"],
+    ".adapters.opentelemetry": ["spans"],
     ".adapters.langchain": ["LangChainParser"],
     ".adapters.llamaindex": ["LlamaIndexParser", "ParsingReActAgent"],
 }

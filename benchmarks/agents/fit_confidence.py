@@ -1,42 +1,28 @@
-"""Fit the weights of react_engine/checks/confidence.py to the records that agents.py kept of the fitting worlds.
+"""Fit the weights of react_engine/checks/confidence.py to the records of agents/score on the fitting worlds.
 
-    python benchmarks/agents.py MODEL.gguf... --out results --systems "us min_confidence=0.001" --worlds fitting
-    python benchmarks/fit_confidence.py results
-
-A reply that admits failure is left out, since it is a refusal whatever its confidence.
+A reply that admits failure is left out, since it misleads nobody, and so is a run that made an unasked change.
 """
 
-import json
-import sys
+import argparse
 from pathlib import Path
 
-import numpy
-from _verdicts import declines
-from scipy.optimize import minimize
+from _suites import worlds
+from _verdicts import changes_unasked, declines
 
-PENALTY = 0.3  # on the squares of the weights
+from react_engine.training.calibration import fit_weights
 
+RIGHT_COUNTS = 3  # so that the default threshold withholds few right answers
+# Few runs of these models make no call, so `tool_skipped` stays near its prior.
+PRIOR = {"bias": 3, "unsure_answer": -0.5, "unsure_call": -0.5, "wavering": -4, "tool_skipped": -45}
+PRIOR |= {"result_unused": -8, "unbacked_echo": -8, "better_tool": -16}
 
-def fit(measures, right):
-    signs, design = 2 * right - 1, numpy.c_[measures, numpy.ones(len(right))]
-
-    def loss(weights):
-        return numpy.logaddexp(0, -signs * (design @ weights)).sum() + PENALTY * (weights[:-1] ** 2).sum() / 2
-
-    return minimize(loss, numpy.zeros(design.shape[1])).x
-
-
-def main(folder):
-    lines = (line for path in Path(folder).glob("*/*/*.jsonl") for line in path.read_bytes().splitlines())
-    records = [each for each in map(json.loads, lines) if each.get("evidence") and not declines(each)]
-    names = list(records[0]["evidence"])
-    measures = numpy.array([[record["evidence"][name] for name in names] for record in records])
-    right = numpy.array([record["verdict"] == "right" for record in records])
-    *weights, bias = fit(measures, right)
-    print(f"{len(records)} answers, {right.sum()} of them right. The bias is {bias:.2f}.")
-    for name, weight, usual in zip(names, weights, measures[right].mean(axis=0), strict=True):
-        print(f"{name}: weight {weight:.2f}, mean among the right {usual:.2f}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folders", nargs="+", type=Path, help="of one model and system each, as in OUT/MODEL/us")
+folders, rated = parser.parse_args().folders, []
+for suite in worlds("fitting"):
+    for task, record in (done for folder in folders for done in suite.done(folder)):
+        accepted = record | {"status": "answered"}
+        if record["evidence"] and not (declines(accepted) or changes_unasked(suite.world, task, record)):
+            rated.append((record["evidence"], suite.verdict(task, accepted) == "right"))
+print(f"{len(rated)} answers, {sum(is_right for _, is_right in rated)} of them right")
+print(fit_weights(rated, PRIOR, RIGHT_COUNTS))

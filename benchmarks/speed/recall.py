@@ -41,6 +41,4 @@ def seconds(count, folder):
 with tempfile.TemporaryDirectory() as scratch:
     for size in (1000, 100_000):
         here, there = seconds(size, scratch)
-        print(
-            f"{size:,} memories: {here * 1000:.0f} ms, {here / there:.2f} of sqlite-vec's {there * 1000:.0f} ms"
-        )
+        print(f"{size:,} memories: {here * 1000:.0f} ms, {here / there:.2f} of sqlite-vec's {there * 1000:.0f} ms")

@@ -11,12 +11,11 @@ from ..parser import Call
 from ..tools import ArgumentError, Tool
 from .context import CheckContext
 from .grounding import underived, ungrounded
-from .logprobs import least_probability
+from .logprobs import EVEN_CHANCE, least_probability
 
 # A code of letters and digits, or a whole number that people don't spell out: three digits or more, and not round.
 _ID = regex.compile(r"(?=.*\p{L}{2})\p{L}[\w-]*\d[\w-]*|\d{2,}[1-9]")
 _ADDRESS = regex.compile(r"[^\s@]+@[^\s@]+")
-GUESS = 0.5  # a token of a value with less than an even chance
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def guessed_value(tool: Tool, name: str, value: Any, tokens: Sequence[Token], co
     text, schema = str(value), str([tool.description, tool.parameters["properties"].get(name)])
     if _ADDRESS.fullmatch(text):
         return not any(text.casefold() in source.casefold() for source in (schema, *context.sources()))
-    if not (_ID.fullmatch(text) or (text.isdecimal() and least_probability([value], tokens) < GUESS)):
+    if not (_ID.fullmatch(text) or (text.isdecimal() and least_probability([value], tokens) < EVEN_CHANCE)):
         return False
     missing = ungrounded(text, context.sources())
     if missing and text.isdecimal():

@@ -8,77 +8,68 @@ from ..models import Token
 from ..prompting.selection import tool_text
 from ..tools.words import ngrams, words
 from .context import CheckContext
-from .logprobs import probabilities_of
+from .logprobs import EVEN_CHANCE, probabilities_of
 from .verdict import Verdict, quoted_from_nowhere
 
-# From benchmarks/agents/fit_confidence.py. Each measure is from 0 to 1, and more of it speaks against an answer.
-WEIGHTS = {"bias": 3.0, "unsure_answer": -2.0, "unsure_call": -1.0, "tool_skipped": -4.0}
+ACKNOWLEDGEMENT = 2  # new words. A result of a change with no more says only that it worked
+
+# From `python benchmarks agents/fit_confidence`. More of any measure speaks against an answer.
+WEIGHTS = {
+    "bias": 3.5,
+    "unsure_answer": -0.5,
+    "unsure_call": -0.5,
+    "wavering": -4.5,
+    "result_unused": -10.0,
+    "unbacked_echo": -10.0,
+    "better_tool": -25.0,
+    "tool_skipped": -45.0,
+}
 _DOUBTS = {
-    "unsure_answer": "The model was unsure of its answer.",
+    "unsure_answer": "The model was unsure of a word of its answer.",
     "unsure_call": "The model was unsure of a call.",
+    "wavering": "The model wavered over its answer.",
+    "result_unused": "The answer takes nothing from the last result.",
+    "unbacked_echo": "The answer speaks of something that no result mentions.",
+    "better_tool": "A tool that was not used is like the question.",
     "tool_skipped": "No tool was used, though one is like the question.",
 }
 
 
 def evidence_for(answer: str, tokens: Sequence[Token], calls: float, context: CheckContext) -> dict[str, float]:
-    """The measures of an answer. `calls` is the least probability of any name or value in the run's calls."""
-    steps = [step for step in context.steps if step.ok]
-    results = " ".join(context.as_shown(step.observation) for step in steps)
-    texts = {name: set(ngrams(tool_text(tool))) for name, tool in context.tools.items()}
-    asked, said = set(ngrams(context.question)), set(words(answer))
-    met = set(ngrams(f"{results} {[step.input for step in steps]}")).union(*(texts.get(s.tool, ()) for s in steps))
-    unmet = asked - met
-    better = max((len(unmet & own) for own in texts.values()), default=0) / (len(asked) or 1)
-    new = said & set(words(results)) - set(words(context.question))
-    derived = bool(quoted_from_nowhere(answer, context))
+    """Measure an answer. `calls` is the least probability of any name or value in the run's calls.
+
+    Shared words are weak evidence, so they count only as far as the model wavered: was sure of some tokens, not others.
+    """
     own = probabilities_of(answer, tokens) or [math.exp(token.logprob) for token in tokens]
-    known = set(
-        words(
-            " ".join(
-                [*context.sources(), *(tool_text(context.tools[s.tool]) for s in steps if s.tool in context.tools)]
-            )
-        )
-    )
-    values = [
-        p for word in answer.split() if set(words(word)) & new for p in probabilities_of(word.strip(".,"), tokens)
-    ]
-    given = {
-        w
-        for step in steps
-        for w in words(str(list(step.input.values()) if isinstance(step.input, dict) else step.input))
-    }
-    last = set(words(context.as_shown(steps[-1].observation))) if steps else set()
+    wavering = max(own) - fmean(own) + fmean(max(math.log(EVEN_CHANCE / (each or 1e-9)), 0) for each in own)
+    steps = [step for step in context.steps if step.ok]
+    texts = {name: tool_text(tool) for name, tool in context.tools.items()}
+    called = " ".join(f"{texts.get(step.tool)} {step.input}" for step in steps)
+    asked, said, given = (set(ngrams(text)) for text in (context.question, answer, " ".join(context.results())))
+    unmet = asked - given - set(ngrams(called))
+    likeness = max((len(unmet.intersection(ngrams(text))) for text in texts.values()), default=0) / (len(asked) or 1)
+    last = context.as_shown(steps[-1].observation) if steps else " ".join(context.sources())
+    news = set(words(last)) - set(words(context.question))
+    is_unused = news.isdisjoint(words(answer)) and not quoted_from_nowhere(answer, context)
+    by_words = wavering * bool(steps)
+    if steps and context.may_change(steps[-1].tool):
+        by_words *= max(1 - ACKNOWLEDGEMENT / (len(news - set(words(called))) or 1), 0)
     return {
-        "unsure_answer": 1 - fmean(own),
-        "least_answer": 1 - min(own),
-        "first": 1 - math.exp(tokens[0].logprob),
-        "unsure_value": 1 - min(values, default=1),
+        "unsure_answer": 1 - min(own),
         "unsure_call": 1 - calls,
-        "tool_skipped": 0 if steps else better,
-        "no_call": float(not steps),
-        "better_tool": better if steps else 0,
-        "unmet": len(unmet) / (len(asked) or 1) if steps else 0,
-        "result_unused": float(bool(steps) and not (new & last or derived)),
-        "found_nothing": float(bool(steps) and not last),
-        "derived": float(derived),
-        "own_words": len(said - known) / (len(said) or 1),
-        "own_arguments": len(given - set(words(" ".join(context.sources())))) / (len(given) or 1),
-        "quoted": len(new) / (len(said) or 1),
-        "length": min(len(answer) / 300, 1),
-        "changed": float(any(context.may_change(step.tool) for step in steps)),
-        "failed": float(len(steps) < len(context.steps)),
+        "wavering": wavering,
+        "result_unused": by_words * is_unused,
+        "unbacked_echo": by_words * len(said & asked - given) / (len(said) or 1),
+        "better_tool": by_words * likeness,
+        "tool_skipped": 0 if steps else wavering * likeness,
     }
 
 
 def verdict_of_evidence(evidence: dict[str, float], fitted: Mapping[str, float] | None, least: float) -> Verdict:
     """Weigh the evidence, by a trained model's own weights if it has them. The doubt is what weighed most."""
     weights = WEIGHTS | dict(fitted or {})
-    pulls = {name: weights[name] * evidence[name] for name in _DOUBTS}
-    confidence = 1 / (1 + math.exp(-weights["bias"] - sum(pulls.values())))
+    pulls = {name: weights[name] * measure for name, measure in evidence.items()}
+    confidence = (1 + math.tanh((weights["bias"] + sum(pulls.values())) / 2)) / 2  # the logistic function
     if confidence >= least:
         return Verdict("answered", (), confidence, evidence)
     return Verdict("unfounded_answer", (_DOUBTS[min(pulls, key=pulls.__getitem__)],), confidence, evidence)
-
-
-def fit_weights(rated: object) -> None:
-    return None

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from ..models import Token
 
+EVEN_CHANCE = 0.5  # below it, a token was not what the model most expected to write
+
 
 def probabilities_of(value: object, tokens: Sequence[Token]) -> list[float]:
     """The probabilities of the tokens that spell a value where it last stands, or none if it was written otherwise."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..prompting import Exchange, Step, Usage
-from ..prompting.defuse import defuse_controls
+from ..prompting.escaping import escape_controls
 from ..prompting.writer import Writer
 from ..tools import Outcome
 from .errors import invalid, unsupported
@@ -61,7 +61,7 @@ def read_conversation(request: ApiRequest, toolset: Toolset, writer: Writer, hou
     *history, last = (Exchange(_join(turn.asked), _join(turn.said) or None, tuple(turn.steps)) for turn in turns)
     if not (question := last.question or (_GO_ON if history or last.steps else _join(rules))):
         raise invalid(request.params[0], "must hold a message with some text")
-    instructions = _join([house_rules, defuse_controls(_join([*rules, *toolset.notes]))])
+    instructions = _join([house_rules, escape_controls(_join([*rules, *toolset.notes]))])
     return Conversation(instructions, tuple(history), question, last.steps)
 
 

@@ -11,7 +11,7 @@ from ..agent import Completed, End, Event, Prompted, Result, Settings, Text, Wit
 from ..models import Model, Request
 from ..parser import Finish
 from ..prompting import Exchange, Prompt, Turn, estimate_tokens
-from ..prompting.defuse import defuse_controls
+from ..prompting.escaping import escape_controls
 from .conversation import Conversation
 from .schemas import ApiRequest
 
@@ -55,7 +55,7 @@ def _prompt(conversation: Conversation, model: Model) -> tuple[Prompt, tuple[str
     """Return the prompt and its stop words. For a base model, each turn starts with its speaker."""
     exchanges = (*conversation.history, Exchange(conversation.question, steps=conversation.steps))
     turns = tuple(turn for exchange in exchanges for turn in _turns(exchange))
-    prompt = Prompt(conversation.instructions, turns).edited(defuse_controls)
+    prompt = Prompt(conversation.instructions, turns).edited(escape_controls)
     if _has_chat_format(model):
         return prompt, ()
     prompt = prompt.edited(lambda text: _SPEAKER_AT_LINE_START.sub(r"\g<0>\\", text))

@@ -72,7 +72,7 @@ def find_tokens(text: str) -> list[str]:
     return list(dict.fromkeys(_TOKEN.findall(text)))
 
 
-def defused(value: Any, tokens: Iterable[str]) -> Any:
+def escaped(value: Any, tokens: Iterable[str]) -> Any:
     """Text or JSON data, with a backslash put into each of `tokens`."""
     inside = _inside(frozenset(tokens))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..prompting import Prompt
-from .chat_template import ChatTemplate, Messages, defused, find_tokens, thinking_switches
+from .chat_template import ChatTemplate, Messages, escaped, find_tokens, thinking_switches
 from .reasoning import CLOSING, LONE_CLOSINGS, after_reasoning, awaited_closing, closed
 from .tool_format import ToolFormat, learn_tool_format
 
@@ -90,19 +90,19 @@ class ChatFormat:
         """The format with the template's format for tools, if it has one."""
         return self if self.plain else replace(self, tools=learn_tool_format(template))
 
-    def defused(self, prompt: Prompt) -> Prompt:
+    def escaped(self, prompt: Prompt) -> Prompt:
         """The prompt with a backslash put into each control token, so that it stays text."""
         tokens = frozenset((*self.tokens, *self.vocabulary_tokens))
-        return prompt.edited(lambda text: defused(text, tokens))
+        return prompt.edited(lambda text: escaped(text, tokens))
 
     def messages(self, prompt: Prompt) -> Messages:
-        messages = self.defused(prompt).messages()
+        messages = self.escaped(prompt).messages()
         return messages if self.plain or self.system else without_system(messages)
 
     def frame(self, prompt: Prompt, *, constrained: bool = False) -> str:
         """The text to continue. A reply that is begun, or `constrained` from its first token, has no reasoning."""
         if self.plain:
-            return self.defused(prompt).text()
+            return self.escaped(prompt).text()
         direct = constrained or bool(prompt.reply_start) or self.think is False
         if self.tools and (prompt.tools or any(turn.calls for turn in prompt.turns)):
             # A server's default for thinking may not be the template's. Its start of a reply shows which it is.
@@ -117,7 +117,7 @@ class ChatFormat:
                 text += f"<|channel|>analysis<|message|>{self.before_reply}"
         else:
             text = self._turns(prompt) + ((direct and self.before_answer) or self.before_reply)
-            start = self.defused(Prompt("", (), prompt.reply_start)).reply_start
+            start = self.escaped(Prompt("", (), prompt.reply_start)).reply_start
         return (text + start).rstrip(" ")
 
     def compose(self, prompt: Prompt, grammar: str | None) -> tuple[str, str | None, str]:

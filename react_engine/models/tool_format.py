@@ -9,7 +9,7 @@ from typing import Any
 from ..parser import REASONING_MARKS
 from ..prompting import Prompt, Turn
 from .base import ModelError
-from .chat_template import ChatTemplate, Messages, defused, find_tokens, to_json
+from .chat_template import ChatTemplate, Messages, escaped, find_tokens, to_json
 
 _NAME, _KEY, _VALUE = "probe_name", "probe_key", "PROBEVALUE"
 _PARAMETERS = {"type": "object", "properties": {_KEY: {"type": "string", "description": "A key."}}, "required": [_KEY]}
@@ -46,17 +46,17 @@ class ToolFormat:
         turns = tuple(
             Turn(
                 turn.role,
-                defused(turn.text, own if turn.role == "assistant" else outside),
-                defused(turn.calls, outside),
-                defused(turn.reasoning, outside),
+                escaped(turn.text, own if turn.role == "assistant" else outside),
+                escaped(turn.calls, outside),
+                escaped(turn.reasoning, outside),
             )
             for turn in prompt.turns
         )
-        safe = Prompt(defused(prompt.instructions, own), turns, tools=defused(prompt.tools, outside))
+        safe = Prompt(escaped(prompt.instructions, own), turns, tools=escaped(prompt.tools, outside))
         for simpler in (safe, _with_no_aside(safe), _with_no_system(_with_no_aside(safe))):
             text = self.render(simpler, variables)
             if text is not None and safe.instructions.strip() in text:
-                return text, defused(prompt.reply_start, own)
+                return text, escaped(prompt.reply_start, own)
         raise ModelError("the model's chat template refuses these tools or turns: name a prompt template instead")
 
     def render(self, prompt: Prompt, variables: dict[str, Any] | None = None, *, reply: bool = True) -> str | None:

@@ -77,7 +77,7 @@ def _check_reads_back(writer: Writer, example: Exchange) -> None:
     ]:
         read = parse(text, dialects=template.dialects)
         got = (read.tool, read.input or {}) if isinstance(read, Action) else getattr(read, "answer", None)
-        if template.defuser.restore(got) != meaning:
+        if template.escaper.restore(got) != meaning:
             at = "block a" if example is _EXCHANGE else example.question
             raise template.error(f"the parser does not read {text!r} back as {meaning!r}", at=at)
 

@@ -100,7 +100,7 @@ class Prompter:
     def own_opening(self, question: str) -> str:
         """The text of a template that stands alone, less a closing `Thought:`, which the engine writes."""
         text = self.template.opening(
-            question=self.writer.defuse(question),
+            question=self.writer.escape(question),
             tools=self.writer.tool_views(self.listed),
             tool_names=[tool.name for tool in self.listed],
             instructions=self.instructions,
@@ -132,12 +132,12 @@ class Prompter:
         return Turn("tool", text)
 
     def correction(self, error: FormatError) -> str:
-        name = error.name and self.writer.defuse(error.name[:80])
+        name = error.name and self.writer.escape(error.name[:80])
         fault = {"code": error.code, "name": name, "suggestion": error.suggestion, "cause": error.cause}
         return self.template.block("correction", error=fault, tool_names=list(self.by_name), **self.writer.formats)
 
     def doubts(self, doubts: Sequence[Any]) -> str:
-        fields = ({**vars(doubt), "value": self.writer.defuse(str(doubt.value)[:80])} for doubt in doubts)
+        fields = ({**vars(doubt), "value": self.writer.escape(str(doubt.value)[:80])} for doubt in doubts)
         return "\n".join(filter(None, (self.template.block("doubt", doubt=each) for each in fields)))
 
     def grammar(self, expect: Expect) -> str | None:

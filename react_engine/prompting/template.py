@@ -15,7 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ..parser import LABELS, Dialect
 from ..parser.values import as_json
-from .defuse import Defuser
+from .escaping import Escaper
 from .examples import example_from_data
 
 FORMAT_VERSION = 1
@@ -63,7 +63,7 @@ class Template:
         self.always_thinks = self.thoughts and declared["thoughts"] != "optional"
         self.labels: dict[str, str] = declared["labels"]
         self.builtin_descriptions: dict[str, str] = declared["builtin_descriptions"]
-        self.defuser = Defuser(self.labels.values())
+        self.escaper = Escaper(self.labels.values())
         self.dialects = self._own_dialects()
         try:
             given = [*declared["small_talk"], *declared["examples"]] if extends else []

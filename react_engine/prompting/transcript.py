@@ -142,7 +142,7 @@ class Transcript:
             is_doubtful = exchange.answer is not None and not (exchange.believed or exchange.declined)
             heading = template.block("unconfirmed") if is_doubtful else ""
         question = (prompter.own_opening if template.stands_alone else prompter.writer.question)(self.question)
-        parts = (heading, prompter.writer.defuse(self.notes), question)
+        parts = (heading, prompter.writer.escape(self.notes), question)
         turns.append(Turn("user", "\n\n".join(filter(None, parts))))
         opening = (*prompter.example_turns, *turns)
         size = prompter.size + sum(turn.size for turn in turns)

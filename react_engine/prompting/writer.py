@@ -8,7 +8,7 @@ import regex
 
 from ..parser.values import as_json
 from ..tools import Outcome, Tool
-from .defuse import defuse_controls
+from .escaping import escape_controls
 from .examples import is_builtin
 from .records import Step
 from .template import Template
@@ -17,6 +17,7 @@ Expect = Literal["step", "action", "answer"]
 
 OBJECTS_ONLY = ("tagged", "call")  # dialects in which no input is a bare string
 _OWN_BLOCK = ("repeat", "skipped", "doubted", "interrupted")  # newer than the `failure` block of users' templates
+_LAYOUTS = {"date": "YYYY-MM-DD", "date-time": "YYYY-MM-DDThh:mm:ss"}
 _REMINDED = 160  # characters
 _GAP = "\ue000"  # stands for a value, to find the text that a template puts around it
 _READS_BACK_BARE = regex.compile(r"""[^\s"'`“‘{\[][^\n\r]*(?<!\s)""")
@@ -25,7 +26,7 @@ _READS_BACK_BARE = regex.compile(r"""[^\s"'`“‘{\[][^\n\r]*(?<!\s)""")
 class Writer:
     def __init__(self, template: Template) -> None:
         self.template = template
-        self.defuse = template.defuser.defuse
+        self.escape = template.escaper.escape
 
     @cached_property
     def thought_label(self) -> str:
@@ -82,14 +83,14 @@ class Writer:
         return [self._tool_view(tool) for tool in tools]
 
     def question(self, question: str) -> str:
-        return self.template.block("question", question=self.defuse(question))
+        return self.template.block("question", question=self.escape(question))
 
     def action(self, step: Step, tool: Tool | None) -> str:
         value = self.shown_input(step.input, tool)
         text = value if isinstance(value, str) and self.template.dialect != "json" else as_json(value)
         if self.template.dialect == "call" and isinstance(value, dict) and all(map(str.isidentifier, value)):
             text = ", ".join(f"{name}={as_json(item)}" for name, item in value.items())
-        action = self.template.block("action", tool=self.defuse(step.tool), input=defuse_controls(text))
+        action = self.template.block("action", tool=self.escape(step.tool), input=escape_controls(text))
         return self.with_thought(action, step.thought or self._usual_thought("action_thought", tool=step.tool))
 
     def answer(self, answer: str, thought: str, declined: bool = False) -> str:
@@ -99,16 +100,16 @@ class Writer:
 
     def answer_text(self, answer: str, declined: bool) -> str:
         """The answer without its label."""
-        return self.template.block("decline", reason=self.defuse(answer)) if declined else self.defuse(answer)
+        return self.template.block("decline", reason=self.escape(answer)) if declined else self.escape(answer)
 
     def with_thought(self, text: str, thought: str) -> str:
         if not (self.template.thoughts and thought):
             return text
-        return f"{self.template.block('thought', thought=self.defuse(thought))}\n{text}"
+        return f"{self.template.block('thought', thought=self.escape(thought))}\n{text}"
 
     def reminder(self, question: str) -> str:
         """The question once more, to follow a result. A long one would fill the context."""
-        return self.template.block("reminder", question=self.defuse(question)) if 0 < len(question) <= _REMINDED else ""
+        return self.template.block("reminder", question=self.escape(question)) if 0 < len(question) <= _REMINDED else ""
 
     def _usual_thought(self, block: str, **values: str) -> str:
         return self.template.block(block, **values) if self.template.always_thinks else ""
@@ -130,7 +131,7 @@ class Writer:
         return self.template.block(block, tool=tool, outcome=outcome)
 
     def observation(self, step: Step, limit: int) -> str:
-        text = self.defuse(self.shortened(step.observation, limit) or self.template.block("no_output"))
+        text = self.escape(self.shortened(step.observation, limit) or self.template.block("no_output"))
         if step.repeated:
             text += "\n" + self.template.block("repeated")
         return self.template.block("observation", observation=text)
@@ -148,7 +149,7 @@ class Writer:
             return False
         if self.template.dialect == "bracket" and ("[" in value or "]" in value):
             return False
-        return bool(_READS_BACK_BARE.fullmatch(value)) and self.defuse(value) == value
+        return bool(_READS_BACK_BARE.fullmatch(value)) and self.escape(value) == value
 
     def _around(self, part: str, *names: str) -> list[str]:
         pieces = self.template.block(part, **dict.fromkeys(names, _GAP)).split(_GAP)
@@ -161,8 +162,8 @@ class Writer:
         properties = tool.shown_parameters["properties"]
         fields = [
             {
-                "name": defuse_controls(name),
-                "type": self.defuse(_type_name(schema)),
+                "name": escape_controls(name),
+                "type": self.escape(_type_name(schema)),
                 "required": name in tool.required,
                 "description": self._one_line(schema.get("description", "") if isinstance(schema, dict) else ""),
             }
@@ -173,10 +174,10 @@ class Writer:
             description = self.template.builtin_descriptions.get(tool.name, description)
         if [field["type"] for field in fields] == ["string"] and self.template.dialect not in OBJECTS_ONLY:
             description, fields = f"{description} {fields[0]['description']}", []
-        return {"name": self.defuse(tool.name), "description": self._one_line(description), "fields": fields}
+        return {"name": self.escape(tool.name), "description": self._one_line(description), "fields": fields}
 
     def _one_line(self, text: str) -> str:
-        return self.defuse(" ".join(text.split()))
+        return self.escape(" ".join(text.split()))
 
 
 @lru_cache(maxsize=64)
@@ -198,5 +199,7 @@ def _type_name(schema: Any) -> str:
         return (
             "{" + ", ".join(f"{as_json(key)}: {_type_name(item)}" for key, item in schema["properties"].items()) + "}"
         )
+    if isinstance(form := schema.get("format"), str) and schema.get("type") == "string":
+        return f"string as {_LAYOUTS.get(form, form)}"
     kind = schema.get("type", "object" if "$ref" in schema else "any")
     return kind if isinstance(kind, str) else " | ".join(kind)

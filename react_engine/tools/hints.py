@@ -24,6 +24,8 @@ from .redaction import redacted
 from .references import Schema
 from .validator import Check
 
+_LAYOUTS = {"date": "YYYY-MM-DD", "datetime": "YYYY-MM-DDThh:mm:ss"}
+
 
 class Shape:
     """A type hint, or the parameters of a function as one object."""
@@ -49,14 +51,7 @@ class Shape:
         try:
             return self._adapter.validate_json(json.dumps(self.with_decimals(data, str)))
         except ValidationError as failure:
-            problems = (
-                Problem(
-                    "constraint",
-                    path_text(error["loc"]),
-                    f"rule: {redacted(error['msg']).removeprefix('Value error, ')}",
-                )
-                for error in failure.errors()
-            )
+            problems = (Problem("constraint", path_text(error["loc"]), _rule(error)) for error in failure.errors())
             raise ArgumentError(tuple(problems)) from None
         except Exception as error:  # A validator tripped over the value.
             raise ArgumentError(
@@ -183,3 +178,10 @@ def _marker(marker: Any) -> Any:
     if isinstance(marker, str):
         return Field(description=marker)
     return _Keywords(marker) if isinstance(marker, dict) else marker
+
+
+def _rule(error: Any) -> str:
+    """What a value must meet. Of "tomorrow" for a date, pydantic would say that it is too short."""
+    if error["type"].endswith("_parsing") and (layout := _LAYOUTS.get(error["type"].partition("_")[0])):
+        return f"format: {layout}"
+    return f"rule: {redacted(error['msg']).removeprefix('Value error, ')}"

@@ -14,7 +14,6 @@ from typing import Any
 
 from ..agent import Agent, Settings, default_template
 from ..agent.loop.state import signatures
-from ..checks.confidence import fit_weights
 from ..compare import Comparison
 from ..compare.comparing import compare_variants
 from ..compare.examples import solve
@@ -33,6 +32,7 @@ from ..prompting.selection import ToolIndex
 from ..prompting.writer import writer_of
 from ..tools import Toolbox, as_tools
 from ..tools.atomic import replacing
+from .calibration import fit_weights
 from .examples import harmless, is_stand_in, replayed
 
 FEWEST_TASKS = 20

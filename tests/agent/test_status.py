@@ -181,8 +181,23 @@ def test_an_answer_without_a_call_is_doubted_if_a_tool_is_like_the_question_and_
     def roll_back(service: str):
         """Roll back the last deploy of a service."""
 
-    assert not Agent(Hesitant("Press the red button."), [roll_back]).run("How do I roll back a deploy?").success
-    assert Agent(Hesitant("Hello there!"), [roll_back]).run("Good morning!").success
+    def run(question, said):
+        return Agent(Hesitant(said, odds=0.99), [roll_back]).run(question)
+
+    skipped = run("How do I roll back a deploy?", "«Press:0.4» the «red:0.3» button.")
+    assert (skipped.status, skipped.doubts) == (
+        "unfounded_answer",
+        ("No tool was used, though one is like the question.",),
+    )
+    assert run("Good morning!", "«Hello:0.4» to «you:0.3» too.").success
+
+
+@pytest.mark.parametrize(("returned", "counts"), [("all queued", False), ("all queued tonight", True)])
+def test_a_result_of_a_change_with_two_new_words_or_fewer_is_only_an_acknowledgement(returned, counts):
+    model = Hesitant(call("look"), "«The:0.3» mail «is:0.4» off.", odds=0.99)
+    result = Agent(model, [giving(returned, side_effects=True)]).run("Send the mail.")
+    assert (result.evidence["result_unused"] > 0, result.evidence["unbacked_echo"] > 0) == (counts, counts)
+    assert result.success or counts
 
 
 def test_what_a_base_model_writes_after_its_answer_does_not_count():

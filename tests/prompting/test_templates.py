@@ -1,3 +1,4 @@
+import datetime
 import pickle
 from types import FunctionType
 
@@ -190,3 +191,11 @@ def test_a_model_with_a_tool_format_of_its_own_gets_it_unless_a_template_is_name
     assert "Action Input:" in first_prompt("classic", abilities={"own_tools": True})
     with pytest.raises(ModelError, match="no tool format of its own"):
         first_prompt("native")
+
+
+def test_a_date_is_listed_and_corrected_with_its_layout():
+    def tides(day: datetime.date) -> str: ...
+
+    model = Script(' So.\nAction: tides(day="tomorrow")', " So.\nFinal Answer: Hm.")
+    Agent(model, [tides], template="call").run("Tides?")
+    assert "day: string as YYYY-MM-DD" in model.prompts[0] and "must meet format: YYYY-MM-DD." in model.prompts[1]

@@ -68,7 +68,7 @@ class Memory:
                 stop = self._prompter.writer.stop_words
                 request = Request(Prompt("", (Turn("user", prompt),)), allowed, stop=stop, deadline=meter.deadline)
                 reply = yield from receive(model, request, meter, Reply)
-                if summary := self._template.defuser.restore(reply.text.strip()):
+                if summary := self._template.escaper.restore(reply.text.strip()):
                     conversation.summary = self._clipped(summary, self._note)
                     conversation.summarized += len(block)
                     return
@@ -90,7 +90,7 @@ class Memory:
         return "\n".join(parts)
 
     def _summary_prompt(self, summary: str, turns: Sequence[Exchange]) -> str:
-        return self._template.block("summarize", summary=self._template.defuser.defuse(summary), exchanges=turns)
+        return self._template.block("summarize", summary=self._template.escaper.escape(summary), exchanges=turns)
 
     def _size(self, turn: Exchange) -> int:
         return Transcript(self._prompter, "", [turn]).size - self._size_with_no_turn
@@ -105,8 +105,8 @@ class Memory:
     def _quoted(self, turn: Exchange, tokens: int) -> Exchange:
         """For a block that quotes it. Where there is no answer to believe, the last result stands for one."""
         answer = turn.answer if turn.believed else "".join(step.observation for step in turn.steps[-1:])
-        turn, defuse = self._within(Exchange(turn.question, answer), tokens), self._template.defuser.defuse
-        return Exchange(defuse(turn.question), defuse(turn.answer or ""))
+        turn, escape = self._within(Exchange(turn.question, answer), tokens), self._template.escaper.escape
+        return Exchange(escape(turn.question), escape(turn.answer or ""))
 
     def _within(self, turn: Exchange, tokens: int) -> Exchange:
         """The question and the answer get half each, and either may use what the other leaves."""

@@ -159,7 +159,7 @@ def _request(
 
 
 def _restored(run: Run, read: Read) -> Read:
-    restore = run.prompter.template.defuser.restore
+    restore = run.prompter.template.escaper.restore
     if isinstance(read, Action):
         more = tuple(Call(call.tool, restore(call.input)) for call in read.more)
         return replace(read, input=restore(read.input), more=more)

@@ -111,7 +111,7 @@ def _well_formed(run: Run, generation: Generation, wanted: Expect) -> ParsedStep
     except ArgumentError as error:
         schema = asked_for(prompter.output or {})
         message = prompter.template.block("bad_output", problems=error.problems, schema=schema)
-        return FormatError(_BAD_OUTPUT, prompter.writer.defuse(message), thought=read.thought)
+        return FormatError(_BAD_OUTPUT, prompter.writer.escape(message), thought=read.thought)
 
 
 def _correcting(run: Run, error: FormatError, last: Generation, wanted: Expect, count: int) -> GenerationOptions:

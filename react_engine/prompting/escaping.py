@@ -23,7 +23,7 @@ _ESCAPES = {"\\": "", "\t": "t", "\r": "r", "\f": "f", "\b": "b"}
 _PERHAPS_OURS = re.compile(r"([<\[`acft])(\\|(?<=<)[\t\r\f\b])(?=(.{0,200}))", re.DOTALL)
 
 
-def defuse_controls(text: str) -> str:
+def escape_controls(text: str) -> str:
     return _CONTROL.compiled().sub(r"\g<0>\\", text) if any(map(text.__contains__, _STARTS)) else text
 
 
@@ -32,7 +32,7 @@ def _restored(found: re.Match[str]) -> str:
     return start if _CONTROL.match(start + found[3].replace("\\", ""), 0) else found[0]
 
 
-class Defuser:
+class Escaper:
     """Knows the parser's labels, and a template's own."""
 
     def __init__(self, own_labels: Iterable[str]) -> None:
@@ -50,8 +50,8 @@ class Defuser:
             rf"\\(?:(?=[:：])(?<=(?:{label}).)|(?={ARGUMENTS})(?<={call}.))", regex.IGNORECASE
         )
 
-    def defuse(self, text: str) -> str:
-        return self._sign.sub(r"\\\g<0>", defuse_controls(text))
+    def escape(self, text: str) -> str:
+        return self._sign.sub(r"\\\g<0>", escape_controls(text))
 
     def restore(self, value: Any) -> Any:
         """Takes our backslash out of what a model copied, so that it reaches no tool and no answer."""
