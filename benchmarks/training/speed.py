@@ -25,7 +25,7 @@ WORLD = Path(__file__).parents[1] / "worlds" / "fitting" / "marina"
 
 def samples_for(model):
     world, framing = runpy.run_path(str(WORLD / "tools.py")), load_framing(model)
-    toolbox, template = harmless(as_tools(world["TOOLS"]), False), load_template(default_template(framing.abilities()))
+    toolbox, template = harmless(as_tools(world["TOOLS"]), True), load_template(default_template(framing.abilities()))
     prompter = prompter_for(template, [*toolbox.values()], world["INSTRUCTIONS"], call_frame=framing.format.call_frame)
     examples = (replayed(task, toolbox, prompter.writer, "") for task in load_tasks(WORLD / "examples.jsonl"))
     return [sample for example in examples for sample in samples_of(example, prompter, framing, 2000)]

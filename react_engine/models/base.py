@@ -72,6 +72,7 @@ class Abilities:
     # Where that format's arguments are JSON: the text before a call's name, before its arguments, and after them.
     call_frame: tuple[str, str, str] | None = None
     schema: bool = False  # takes no grammar, but obeys `Request.schema`
+    one_call: bool = False  # that format explains a call but has no place for earlier ones, so `call` does better
 
 
 class ModelError(Exception):

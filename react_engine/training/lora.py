@@ -1,7 +1,10 @@
-"""Fits a LoRA adapter against the clock. The start that all prompts share is read once for many examples."""
+"""Fits a LoRA adapter against the clock, with two savings that make it a matter of minutes on a CPU.
+
+The start that all prompts share, with its list of tools, is read once for many examples. And an example is read with no
+gradient, and only its question and the few places where the model went wrong are read again with one.
+"""
 
 import copy
-import os
 import random
 import re
 import time
@@ -19,11 +22,11 @@ from ..models.hf_checkpoint import best_device, loading
 from ..tools.atomic import replacing
 from .transcripts import Sample
 
-RANK, LEARNING_RATE, BATCH = 16, float(os.environ.get("LR", 5e-4)), int(os.environ.get("BATCH", 4))
-TRAINED_SHARE = float(os.environ.get("SHARE", 0.7))  # of the layers, from the last. The others need no backward pass
+RANK, LEARNING_RATE, BATCH = 16, 2e-4, 4
+TRAINED_SHARE = 0.7  # of the layers, from the last. The others need no backward pass
 MOST_PASSES = 6  # over the examples, after which a model only learns them by heart
-_WINDOW = 640  # tokens that a gradient flows through at once, which bounds the memory
-_KNOWN = 0.03  # a loss so low that an example is not worth a backward pass
+_KNOWN = 0.01  # a token's loss from which it is worth a gradient
+_QUESTION = 48  # tokens before the first reply that get one too
 _REREAD = 4  # the shared start is read again after this many times its length, since the adapter changes it too
 _SECONDS_BETWEEN_SAVES = 20
 
@@ -67,12 +70,7 @@ def fit(
 ) -> Progress:
     """Train until the seconds are used, counting those of an earlier call that left its state in `file`."""
     weights = {name: each for name, each in network.named_parameters() if each.requires_grad}
-    ratio = float(os.environ.get("PLUS", 1))
-    groups = [
-        {"params": [w for n, w in weights.items() if part in n], "boost": b}
-        for part, b in (("lora_A", 1), ("lora_B", ratio))
-    ]
-    optimizer = torch.optim.AdamW(groups, LEARNING_RATE, (0.9, 0.98), weight_decay=0, fused=True)
+    optimizer = torch.optim.AdamW(weights.values(), LEARNING_RATE, (0.9, 0.98), weight_decay=0, fused=True)
     progress = Progress()
     if file.exists():
         state = torch.load(file, network.device, weights_only=True)
@@ -93,10 +91,9 @@ def fit(
             if progress.tokens >= reread_at:
                 start, reread_at = _read(network, shared), progress.tokens + _REREAD * len(shared)
             batch = list(islice(stream, BATCH))
-            loss = sum(_learn(network, sample, copy.deepcopy(start), len(shared)) for sample in batch) / BATCH
+            loss = sum(_learn(network, sample, start, len(shared)) for sample in batch) / BATCH
             steps = progress.examples // BATCH + 1
-            for group in optimizer.param_groups:
-                group["lr"] = LEARNING_RATE * group["boost"] * min(steps / 4, 1, 2 * (1 - progress.share))
+            optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(steps / 4, 1, 2 * (1 - progress.share))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
             optimizer.step()
             optimizer.zero_grad()
@@ -134,21 +131,29 @@ def _read(network: Any, tokens: Sequence[int]) -> Any:
     return cache
 
 
-def _learn(network: Any, sample: Sample, cache: Any, start: int) -> float:
-    """Add the sample's gradient to the adapter's, and return its loss. `cache` holds its first `start` tokens."""
-    tokens, total = torch.tensor(sample.tokens, device=network.device), 0.0
-    ends = [*sample.learnt, *[len(tokens)] * bool(sample.barred)]  # each is predicted from the token before it
-    for first in range(start, ends[-1], _WINDOW):
-        last = min(first + _WINDOW, ends[-1])
-        wanted = torch.tensor([end for end in ends if first < end <= last], dtype=torch.long, device=network.device)
-        logits = network(tokens[None, first:last], cache=cache, logits_to_keep=wanted - first - 1).logits[0]
-        logprobs, known = logits.float().log_softmax(-1), wanted[wanted < len(tokens)]
-        loss = -logprobs[: len(known)].gather(1, tokens[known, None]).sum()
-        if len(known) < len(wanted):
-            loss = loss - logprobs[-1].index_fill(0, tokens.new_tensor(sample.barred), -torch.inf).logsumexp(0)
-        if loss > _KNOWN:
-            (loss / BATCH).backward()
-        total += loss.item()
-        for layer in cache.layers if last < ends[-1] else ():
-            layer.keys, layer.values = layer.keys.detach(), layer.values.detach()
-    return total
+def _learn(network: Any, sample: Sample, shared: Any, start: int) -> float:
+    """Add the sample's gradient to the adapter's, and return its loss. `shared` caches its first `start` tokens."""
+    tokens, cache = torch.tensor(sample.tokens, device=network.device), copy.deepcopy(shared)
+    # The places from which something is predicted. The last may be a choice to answer, which has no token.
+    places = tokens.new_tensor([*sample.learnt, *[len(tokens)] * bool(sample.barred)]) - 1
+    every = torch.arange(int(places[-1]) + 1, device=network.device)
+
+    def losses(at: Any, read: Any, **options: Any) -> Any:
+        logits = network(tokens[None, read], cache=cache, logits_to_keep=torch.searchsorted(read, at), **options).logits
+        logprobs, known = logits[0].float().log_softmax(-1), at[at + 1 < len(tokens)]
+        allowed = logprobs[len(known) :].index_fill(1, tokens.new_tensor(sample.barred), -torch.inf).logsumexp(1)
+        return -torch.cat([logprobs[: len(known)].gather(1, tokens[known + 1, None])[:, 0], allowed])
+
+    # A sliding window or a recurrent layer can't go back to a place, so such a model gets a gradient everywhere.
+    can_go_back = not any([*cache.is_sliding, *cache.is_linear])
+    with torch.set_grad_enabled(not can_go_back):
+        each = losses(places, every[start:])
+    if not can_go_back:
+        each.sum().div(BATCH).backward()
+    elif len(wrong := places[each > _KNOWN]):
+        question = every[max(start, int(places[0]) - _QUESTION) : places[0]]
+        again = torch.cat([question, wrong - 1, wrong]).clamp(min=start).unique()
+        earlier = (every < again[:, None]).index_fill(1, again, False)  # those read again are seen in their new form
+        mask = torch.where(torch.cat([earlier, again <= again[:, None]], 1), 0, -torch.inf).to(network.dtype)
+        losses(wrong, again, position_ids=again[None], attention_mask=mask[None, None]).sum().div(BATCH).backward()
+    return float(each.detach().sum())

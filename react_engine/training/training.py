@@ -126,17 +126,12 @@ def train(
     write_trained(trained)
 
     progress(f"Checking the trained model on the same {len(held)} tasks.")
-    trials: list[Trial] = []
-    after = Variant("after", load_model(f"{kind}:{work}"), used)
-    comparison = compare_variants(
-        [before, after],
-        held,
-        harness,
-        folder=work / "comparison",
-        on_trial=lambda name, trial: name == "after" and trials.append(trial),
-    )
+    after, trials = Variant("after", load_model(f"{kind}:{work}"), used), list[Trial]()
+    compare_variants([after], held, harness, folder=work / "comparison", on_trial=lambda _, trial: trials.append(trial))
     rated = [(trial.result.evidence, trial.judgement.sound) for trial in trials if trial.result.evidence]
-    write_trained(replace(trained, confidence=fit_weights(rated)))
+    after.model.trained = replace(trained, confidence=fit_weights(rated))
+    write_trained(after.model.trained)
+    comparison = compare_variants([before, after], held, harness, folder=work / "comparison")  # from stored replies
     old, new = comparison.templates
     is_worse = new.solved < old.solved or new.solved - new.wrong < old.solved - old.wrong
     home = _finish(work, None if is_worse else folder)

@@ -19,7 +19,7 @@ from .state import State
 
 def default_template(abilities: Abilities) -> str:
     """The name of the template that suits a model."""
-    return "native" if abilities.own_tools else "call" if abilities.grammar else "classic"
+    return "native" if abilities.own_tools and not abilities.one_call else "call" if abilities.grammar else "classic"
 
 
 def template_for(model: Model, abilities: Abilities) -> str:
