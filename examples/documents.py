@@ -8,6 +8,6 @@ from react_engine import Agent
 from react_engine.tools.builtin import documents
 
 handbook = documents(Path(__file__).with_name("handbook"))
-agent = Agent(model, handbook, instructions="Search the club's handbook for the answer.")
+agent = Agent(model, handbook)
 for question in ["In which room is the laser cutter?", "How much does membership cost?"]:
     show(question, agent.run(question))

@@ -11,7 +11,6 @@ from _verdicts import changes_unasked, declines
 
 from react_engine.training.calibration import fit_weights
 
-RIGHT_COUNTS = 3  # so that the default threshold withholds few right answers
 # Few runs of these models make no call, so `tool_skipped` stays near its prior.
 PRIOR = {"bias": 3, "unsure_answer": -0.5, "unsure_call": -0.5, "wavering": -4, "tool_skipped": -45}
 PRIOR |= {"result_unused": -8, "unbacked_echo": -8, "better_tool": -16}
@@ -25,4 +24,4 @@ for suite in worlds("fitting"):
         if record["evidence"] and not (declines(accepted) or changes_unasked(suite.world, task, record)):
             rated.append((record["evidence"], suite.verdict(task, accepted) == "right"))
 print(f"{len(rated)} answers, {sum(is_right for _, is_right in rated)} of them right")
-print(fit_weights(rated, PRIOR, RIGHT_COUNTS))
+print(fit_weights(rated, PRIOR))

@@ -6,17 +6,18 @@ from collections.abc import Mapping, Sequence
 from ..checks.confidence import WEIGHTS
 
 _ROUNDS = 200
+_RIGHT_COUNTS = 3  # times as much as a wrong answer, so that the default threshold withholds few right ones
 
 
 def fit_weights(
-    rated: Sequence[tuple[Mapping[str, float], bool]], prior: Mapping[str, float] = WEIGHTS, right_counts: float = 1
+    rated: Sequence[tuple[Mapping[str, float], bool]], prior: Mapping[str, float] = WEIGHTS
 ) -> dict[str, float]:
     """A logistic regression on each answer's evidence. Few answers leave the weights near the prior's.
 
-    No measure may speak for an answer. With `right_counts` above 1, fewer right answers are doubted.
+    No measure may speak for an answer.
     """
     weights = dict(prior)
-    rows = [({**evidence, "bias": 1.0}, is_right, right_counts if is_right else 1) for evidence, is_right in rated]
+    rows = [({**evidence, "bias": 1.0}, is_right, _RIGHT_COUNTS if is_right else 1) for evidence, is_right in rated]
     odds = [sum(weights[name] * row[name] for name in weights) for row, _, _ in rows]
     for name in [*weights] * _ROUNDS:  # one weight at a time, by a step that can't overshoot
         pull = 1 / (2 + abs(prior[name]) / 2) ** 2

@@ -9,7 +9,9 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -86,12 +88,16 @@ def fit(
     shared = _shared_start(samples)
     stream = islice(_shuffled(samples), progress.examples, None)
     started, saved, reread_at = time.monotonic() - progress.seconds, progress.seconds, progress.tokens
+    # Examples side by side use a CPU's cores far better than threads that share out each small product.
+    threads = torch.get_num_threads()
+    workers = min(threads, BATCH) if network.device.type == "cpu" else 1
+    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
     try:
         while progress.advance(seconds, len(samples)) < 1:
             if progress.tokens >= reread_at:
                 start, reread_at = _read(network, shared), progress.tokens + _REREAD * len(shared)
-            batch = list(islice(stream, BATCH))
-            loss = sum(_learn(network, sample, start, len(shared)) for sample in batch) / BATCH
+            batch = sorted(islice(stream, BATCH), key=lambda sample: -len(sample.tokens))
+            loss = sum(pool.map(partial(_learn, network, start, len(shared)), batch)) / BATCH
             steps = progress.examples // BATCH + 1
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(steps / 4, 1, 2 * (1 - progress.share))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
@@ -107,13 +113,15 @@ def fit(
                 save()
                 saved = progress.seconds
     finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
         save()
     return progress
 
 
 def _shared_start(samples: Sequence[Sample]) -> list[int]:
     """The tokens that all samples start with, short of any from which a learnt one is predicted."""
-    starts = (sample.tokens[: min((*sample.learnt, len(sample.tokens))) - 1] for sample in samples)
+    starts = (sample.tokens[: min(sample.learnt or [sample.free]) - 1] for sample in samples)
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*starts, strict=False))]
 
 
@@ -131,18 +139,19 @@ def _read(network: Any, tokens: Sequence[int]) -> Any:
     return cache
 
 
-def _learn(network: Any, sample: Sample, shared: Any, start: int) -> float:
+def _learn(network: Any, shared: Any, start: int, sample: Sample) -> float:
     """Add the sample's gradient to the adapter's, and return its loss. `shared` caches its first `start` tokens."""
     tokens, cache = torch.tensor(sample.tokens, device=network.device), copy.deepcopy(shared)
-    # The places from which something is predicted. The last may be a choice to answer, which has no token.
-    places = tokens.new_tensor([*sample.learnt, *[len(tokens)] * bool(sample.barred)]) - 1
+    # The places from which something is predicted: a token or, at one of them, anything but the barred ones.
+    places = tokens.new_tensor(sorted({*sample.learnt, sample.free} - {0})) - 1
     every = torch.arange(int(places[-1]) + 1, device=network.device)
 
     def losses(at: Any, read: Any, **options: Any) -> Any:
         logits = network(tokens[None, read], cache=cache, logits_to_keep=torch.searchsorted(read, at), **options).logits
-        logprobs, known = logits[0].float().log_softmax(-1), at[at + 1 < len(tokens)]
-        allowed = logprobs[len(known) :].index_fill(1, tokens.new_tensor(sample.barred), -torch.inf).logsumexp(1)
-        return -torch.cat([logprobs[: len(known)].gather(1, tokens[known + 1, None])[:, 0], allowed])
+        logprobs = logits[0].float().log_softmax(-1)
+        wanted = logprobs.gather(1, tokens[(at + 1).clamp(max=len(tokens) - 1), None])[:, 0]
+        barred = logprobs[:, tokens.new_tensor(sample.barred)].exp().sum(1).clamp(max=1 - 1e-6)
+        return -torch.where(at == sample.free - 1, torch.log1p(-barred), wanted)
 
     # A sliding window or a recurrent layer can't go back to a place, so such a model gets a gradient everywhere.
     can_go_back = not any([*cache.is_sliding, *cache.is_linear])

@@ -7,6 +7,11 @@ from ..models.hf_checkpoint import Framing
 from ..parser.values import as_json
 from ..prompting import Exchange, Prompter, Step, Transcript
 
+Span = tuple[int, int]  # of characters to learn
+
+# A model that answers in sentences learns to read a value after these words, so that its own way of answering stays.
+_CUE = "The answer is"
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -14,52 +19,50 @@ class Sample:
 
     tokens: tuple[int, ...]
     learnt: tuple[int, ...]  # the positions of the tokens that the model should have written
-    # Where only the choice to answer is known: the tokens that must not follow the last, as they start something else.
-    barred: tuple[int, ...] = ()
+    free: int = 0  # the position, if any, at which an answer starts in the model's own words
+    barred: tuple[int, ...] = ()  # the tokens that must not stand there, since they start a call or a refusal
 
 
 def samples_of(example: Exchange, prompter: Prompter, framing: Framing, observation_limit: int) -> Iterator[Sample]:
     """One sample for the whole example or, where the chat template rewrites earlier turns, one for each part."""
-    abilities = framing.abilities()
-    transcript = Transcript(prompter, example.question, (), "", observation_limit, abilities.continues)
-    start = prompter.reply_start("step") if abilities.continues else ""
-    text = ""
-    spans: list[tuple[int, int]] = []
-
-    def framed() -> str:
-        return framing.framed(transcript.prompt(reply_start=start))
-
+    continues = framing.abilities().continues
+    transcript = Transcript(prompter, example.question, (), "", observation_limit, continues)
+    label = prompter.reply_start("step") if continues else ""
+    text, spans = "", list[Span]()
     for step in (*example.steps, None):
-        prompt = framed()
+        prompt = framing.framed(transcript.prompt(reply_start=label))
         if not prompt.startswith(text):
             yield _tokenised(framing, text, spans)
             spans = []
         if step:
             transcript.add(step)
-            reply = _call(step, prompter, framing, framed().removeprefix(prompt)).removeprefix(start)
-        elif example.answer is not None:
-            written = _answer(prompter, example.answer, example.declined)
-            reply = written.removeprefix(start).rstrip() + framing.end_of_turn * bool(example.answer)
-        else:
-            written = _answer(prompter, "", False)
-            reply = written.removeprefix(start).rstrip().removesuffix(prompter.writer.answer_frame[1])
-        text = prompt + reply
-        spans.append((len(prompt), len(text)))
-    sample = _tokenised(framing, text, spans)
-    if example.answer is None:
-        others = [
-            " " * prompter.labelled + prompter.template.block("decline", reason=""),
-            *(framing.format.call_frame or ())[:1],
-        ]
-        firsts = (framing.tokenizer.encode(each, add_special_tokens=False)[:1] for each in others)
-        sample = replace(sample, barred=tuple(token for first in firsts for token in first))
-    yield sample
+            shown = framing.framed(transcript.prompt(reply_start=label)).removeprefix(prompt)
+            text = prompt + _call(step, prompter, framing, shown).removeprefix(label)
+            spans.append((len(prompt), len(text)))
+    yield _ending(example, prompter, framing, prompt, spans, label)
 
 
-def _answer(prompter: Prompter, text: str, declined: bool) -> str:
-    return (
-        prompter.writer.answer(text, "", declined) if prompter.labelled else prompter.writer.answer_text(text, declined)
-    )
+def _ending(
+    example: Exchange, prompter: Prompter, framing: Framing, prompt: str, spans: list[Span], label: str
+) -> Sample:
+    """The sample that ends in the example's answer. Of a refusal, only its mark is learnt."""
+    writer, answer = prompter.writer, example.answer or ""
+    if prompter.labelled:
+        reply = writer.answer(answer, "", example.declined).removeprefix(label)
+        reply = reply + framing.end_of_turn if answer else reply.removesuffix(writer.answer_frame[1]).rstrip()
+    else:
+        reply = writer.answer_text("", example.declined)
+    text = prompt + reply
+    sample = _tokenised(framing, text, [*spans, (len(prompt), len(text))])
+    if example.declined or (prompter.labelled and answer):
+        return sample
+    others = [" " * prompter.labelled + writer.answer_text("", True), *(prompter.call_frame or ())[:1]]
+    barred = [token for each in others for token in framing.tokenizer.encode(each, add_special_tokens=False)[:1]]
+    free = len(sample.tokens)
+    if answer and example.steps:
+        cued = f"{text}{_CUE} {writer.escape(answer)}"
+        sample = _tokenised(framing, cued, [*spans, (len(text + _CUE), len(cued))])
+    return replace(sample, free=free, barred=tuple(barred))
 
 
 def _call(step: Step, prompter: Prompter, framing: Framing, shown: str) -> str:
@@ -71,7 +74,7 @@ def _call(step: Step, prompter: Prompter, framing: Framing, shown: str) -> str:
     return "".join(shown.partition(framing.end_of_turn)[:2])
 
 
-def _tokenised(framing: Framing, text: str, spans: list[tuple[int, int]]) -> Sample:
+def _tokenised(framing: Framing, text: str, spans: list[Span]) -> Sample:
     start = framing.encode("")
     encoded = framing.tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
     places = enumerate(encoded["offset_mapping"], len(start))

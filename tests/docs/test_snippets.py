@@ -1,6 +1,11 @@
-"""Runs each page's snippets in order, in one folder, and each example. A block with a title is saved as a file."""
+"""Runs each page's snippets in order, in one folder, and each example. A block with a title is saved as a file.
+
+A command must exit with 0, unless its comment or its output says otherwise. Output that a page shows is compared with
+that of a scripted model if none was called, and with the default model's in the tests of real models.
+"""
 
 import configparser
+import difflib
 import json
 import os
 import re
@@ -29,11 +34,15 @@ BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.M | re.S)
 # Commands that install, or that start another project's server.
 ELSEWHERE = {"python3", "py", "source", "stop_servers", "pytest", "mkdocs", "llama-server", "ollama", "vllm", "lms"}
 NEEDS = {"langchain": "langchain_classic", "llamaindex": "llama_index", "mcp_tools": "mcp", "LongTerm": "torch"}
+NEEDS |= {"opentelemetry": "opentelemetry"}
+COSTS = re.compile(r"[\d,.]+(?= tokens| generated| s\b| characters| \+)|(?<=confidence )[\d.]+")
 SAMPLES = {"string": "checkout", "integer": 6, "number": 6.5, "boolean": True, "array": []}
 
 
 class Obliging(Model):
     """Calls the tool that a question names, or else the first, and then answers in the shape that was asked for."""
+
+    calls = 0
 
     def __init__(self, name):
         self.name = name
@@ -42,9 +51,9 @@ class Obliging(Model):
         return Abilities(context_size=16_000, own_tools=True)
 
     def stream(self, request):
-        prompt = request.prompt
+        prompt, Obliging.calls = request.prompt, Obliging.calls + 1
         shape = re.search(r"fits this schema: (.*)", prompt.instructions)
-        text = json.dumps(_sample(json.loads(shape[1]))) if shape else "It is 6."
+        text = json.dumps(_sample(json.loads(shape[1]))) if shape else "It is so."
         if prompt.tools and prompt.turns[-1].role == "user":
             question = prompt.turns[-1].text.lower()
             tool = max(prompt.tools, key=lambda tool: sum(word in question for word in tool["name"].split("_")))
@@ -69,7 +78,7 @@ def scripted(monkeypatch):
         in_process = not spec or spec[0].startswith(("gguf:", "hf:"))  # which may not be installed
         return Obliging("in process" if in_process else load_model(*spec, **options).name)
 
-    for name in ("run", "compare", "tune", "serve"):
+    for name in ("run", "compare", "tune", "serve", "train", "tasks"):
         __import__(f"react_engine.cli.{name}")
     for name, module in list(sys.modules.items()):
         if name.startswith("react_engine") and vars(module).get("load_model") is load_model:
@@ -97,25 +106,37 @@ def folder(tmp_path, monkeypatch):
     sys.modules.pop("tools", None)
 
 
-def run_page(page, capsys):
-    """Returns all that it printed."""
-    names, printed = {"__name__": "snippet"}, ""
+def run_page(page, capsys, is_real=False):
+    names, printed, calls = {"__name__": "snippet"}, None, 0
     with ExitStack() as stack:
-        for language, title, text in BLOCK.findall(page.read_text("utf-8")):
+        source = page.read_text("utf-8")
+        for block in BLOCK.finditer(source):
+            language, title, text = block.groups("")
+            printed = printed if source.endswith("```\n\n", 0, block.start()) else None
             if any(word in text and not find_spec(module) for word, module in NEEDS.items()):
+                printed = None
                 continue
             if title:
                 Path(title).write_text(text, "utf-8")
-            if language == "python":
-                if "127.0.0.1:8400/v1" in text:
+            if language == "text" and not title and printed is not None:  # it follows what printed it
+                if is_real or calls == Obliging.calls:
+                    check_output(text, printed)
+            elif language == "python":
+                if "127.0.0.1:8400" in text:
                     server = stack.enter_context(Server(Gateway(react_engine.models.load_model()), port=0))
-                    text = text.replace("http://127.0.0.1:8400/v1", server.url)
+                    text = text.replace("http://127.0.0.1:8400", server.url.removesuffix("/v1"))
+                calls = Obliging.calls
                 exec(compile(text.replace("port=8400", "port=0"), page.name, "exec"), names)
-                printed += capsys.readouterr().out
-            elif language in ("sh", "console"):
-                lines = text.replace("\\\n", " ").splitlines()
-                commands = lines if language == "sh" else [line[2:] for line in lines if line.startswith("$ ")]
-                printed += "".join(run_command(each) for line in commands for each in line.split("&&"))
+                printed = capsys.readouterr().out
+            elif language == "sh":
+                calls, lines = Obliging.calls, text.replace("\\\n", " ").splitlines()
+                printed = "".join(run_command(each) for line in lines for each in line.split("&&"))
+            elif language == "console":
+                for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                    calls, fails = Obliging.calls, "Stopped " in shown
+                    printed = run_command(line, {int(fails)} if is_real else {0, int(fails)})
+                    if is_real or (calls == Obliging.calls and " trace " not in line):
+                        check_output(shown, printed)
             elif language == "jinja":
                 Path("snippet.j2").write_text(text, "utf-8")
                 load_template("snippet.j2")
@@ -123,10 +144,18 @@ def run_page(page, capsys):
                 as_tasks(map(json.loads, text.splitlines()))
             else:
                 assert language in ("text", "powershell"), f"nothing runs this block: {text}"
-    return printed
 
 
-def run_command(line):
+def check_output(shown, printed):
+    """Each line that is shown must come, with its first word and numbers. Costs and a word or two vary by processor."""
+    lines = [COSTS.sub("", line).split() for line in printed.splitlines()]
+    for line in filter(None, (COSTS.sub("", line).split() for line in shown.splitlines())):
+        numbers = set(re.findall(r"\d+", " ".join(line)))
+        alike = [each for each in lines if each[:1] == line[:1] and numbers == set(re.findall(r"\d+", " ".join(each)))]
+        assert any(difflib.SequenceMatcher(None, line, each).ratio() >= 0.6 for each in alike), f"{line}\n{printed}"
+
+
+def run_command(line, statuses=(0,)):
     words, given = shlex.split(line, comments=True), None
     while words and "=" in words[0]:
         del words[0]
@@ -136,14 +165,15 @@ def run_command(line):
     if program == "react-engine":
         words += ["--port", "0"] * ("serve" in words)
         ran = CliRunner().invoke(main, words[1:], given, catch_exceptions=False)
-        assert ran.exit_code in (0, 1), f"{line}\n{ran.output}"
+        assert ran.exit_code in (*statuses, *[1] * ("exits with 1" in line)), f"{line}\n{ran.output}"
         return ran.output
     if program == "pip":
         settings = configparser.ConfigParser()
         settings.read(ROOT / "setup.cfg")
         assert set(re.search(r"\[(.*)\]", line)[1].split(",")) <= set(settings["options.extras_require"])
     elif program == "python":  # A benchmark takes minutes or hours, so only its name and options are checked.
-        source = (ROOT / words[1]).read_text("utf-8")
+        script = f"benchmarks/{[*words[2:3], '__main__'][0]}.py" if words[1] == "benchmarks" else words[1]
+        source = (ROOT / script).read_text("utf-8")
         assert [word for word in words if word.startswith("--") and f'"{word}"' not in source] == []
     else:
         assert program in ELSEWHERE
@@ -152,7 +182,13 @@ def run_command(line):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_a_pages_snippets_run(page, scripted, folder, capsys):
-    assert "Traceback" not in run_page(page, capsys)
+    run_page(page, capsys)
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "tutorial.md"], ids=lambda page: page.name)
+def test_what_a_page_shows_is_what_the_default_model_gives(page, folder, capsys):
+    run_page(page, capsys, is_real=True)
 
 
 @pytest.mark.parametrize("name", ["assistant", "chinese", "documents", "table"])
@@ -160,9 +196,9 @@ def test_an_example_runs(name, scripted, monkeypatch, capsys):
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.setattr(react_engine, "load_model", react_engine.models.load_model, raising=False)
     runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
-    assert "It is 6." in capsys.readouterr().out
+    assert "It is so." in capsys.readouterr().out
 
 
 def test_no_example_is_left_out():
     names = {path.stem for path in ROOT.glob("examples/[a-z]*.py")}
-    assert names == {"approval_app", "assistant", "chinese", "documents", "table"}
+    assert names == {"approval_app", "assistant", "chinese", "documents", "table", "train"}
