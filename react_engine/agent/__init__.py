@@ -6,9 +6,9 @@ from .chat.chat import Chat
 from .chat.long_term import LongTermMemory
 from .completion import complete
 from .events import Acting, Completed, Correction, End, Event, Notice, Observed, Prompted, Text, Withdrawn
-from .loop.run import default_template
 from .result import STATUSES, Result
 from .settings import Price, Settings
+from .setup import default_template
 from .trace import read_trace
 
 __all__ = [

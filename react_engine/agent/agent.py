@@ -19,10 +19,11 @@ from .drivers import aresult_of, astream, drive, result_of
 from .events import Event
 from .loop.effects import Flow, Work
 from .loop.loop import NOT_GIVEN, Settlement, advance
-from .loop.run import Run, Setup
-from .loop.state import State
+from .loop.run import Run
 from .result import Result
 from .settings import Settings
+from .setup import Setup
+from .state import State
 from .trace import Observer, Tracer, observed
 
 ModelSpec = Model | str | Callable[[str], str | Iterable[str]]

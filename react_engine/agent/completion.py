@@ -10,9 +10,9 @@ from .loop.effects import Flow
 from .loop.generate import connect_first, refuse_if_too_long
 from .loop.meter import Meter
 from .loop.reply import Reply, receive
-from .loop.state import State
 from .result import STATUSES, Result, Stop
 from .settings import Settings
+from .state import State
 
 
 def complete(

@@ -1,7 +1,9 @@
 """Checks on a call before it runs. Each finds a fault that can be named to the model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import regex
@@ -30,7 +32,7 @@ class Doubt:
 
 def guessed_value(tool: Tool, name: str, value: Any, tokens: Sequence[Token], context: CheckContext) -> bool:
     """An id or an address that occurs nowhere in the run, or another number from nowhere that was improbable."""
-    text, schema = str(value), str([tool.description, tool.parameters["properties"].get(name)])
+    text, schema = str(value), str([tool.description, tool.shown_parameters["properties"].get(name)])
     if _ADDRESS.fullmatch(text):
         return not any(text.casefold() in source.casefold() for source in (schema, *context.sources()))
     if not (_ID.fullmatch(text) or (text.isdecimal() and least_probability([value], tokens) < EVEN_CHANCE)):
@@ -43,7 +45,7 @@ def guessed_value(tool: Tool, name: str, value: Any, tokens: Sequence[Token], co
 
 def copied_sample(tool: Tool, name: str, value: Any, tokens: Sequence[Token], context: CheckContext) -> bool:
     """An optional argument that its description gives as a sample, with a number that nobody asked for."""
-    schema = tool.parameters["properties"].get(name)
+    schema = tool.shown_parameters["properties"].get(name)
     if name in tool.required or not (isinstance(value, str) and isinstance(schema, dict)):
         return False
     return value in f"{schema.get('description')} {schema.get('examples')}" and bool(
@@ -54,20 +56,17 @@ def copied_sample(tool: Tool, name: str, value: Any, tokens: Sequence[Token], co
 CHECKS = (copied_sample, guessed_value)
 
 
-def doubts_about(calls: Sequence[Call], tokens: Sequence[Token], context: CheckContext) -> list[Doubt]:
+def first_doubt(calls: Sequence[Call], tokens: Sequence[Token], context: CheckContext) -> Doubt | None:
     """Run each check on each argument. A value that the schema offers is the model's to choose."""
-    doubts = []
     for call in calls:
         tool = context.tools[call.tool]
-        try:
-            arguments = tool.bind(call.input)
-        except ArgumentError:  # the model will be told of that
-            continue
-        for name, value in arguments.items():
-            if isinstance(value, str | int) and not _is_offered(value, tool.parameters["properties"].get(name)):
-                failed = (check.__name__ for check in CHECKS if check(tool, name, value, tokens, context))
-                doubts += [Doubt(code, tool.name, name, value) for code in [next(failed, "")] if code]
-    return doubts
+        with suppress(ArgumentError):  # the model will be told of that
+            for (name, value), check in product(tool.bind(call.input).items(), CHECKS):
+                schema = tool.shown_parameters["properties"].get(name)
+                is_plain = isinstance(value, str | int) and not _is_offered(value, schema)
+                if is_plain and check(tool, name, value, tokens, context):
+                    return Doubt(check.__name__, tool.name, name, value)
+    return None
 
 
 def _is_offered(value: Any, schema: Any) -> bool:

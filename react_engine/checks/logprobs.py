@@ -23,5 +23,6 @@ def probabilities_of(value: object, tokens: Sequence[Token]) -> list[float]:
 
 def least_probability(values: Sequence[object], tokens: Sequence[Token]) -> float:
     """That of the least likely token in these values. A text of several words is composed, and many would do."""
-    plain = [value for value in values if not isinstance(value, dict | list) and len(str(value).split()) == 1]
+    inner = (each for value in values for each in (value.values() if isinstance(value, dict) else [value]))
+    plain = [value for value in inner if not isinstance(value, dict | list) and len(str(value).split()) == 1]
     return min((each for value in plain for each in probabilities_of(value, tokens)), default=1.0)

@@ -23,16 +23,11 @@ def verdict_of_facts(answer: Finish, held: Mapping[str, int], context: CheckCont
         return Verdict("failed_call", failures)
     if answer.declined:
         return Verdict("declined")
-    if numbers := unfounded_numbers(answer.answer, context):
+    missing = quoted_from_nowhere(answer.answer, context) if context.tools else []  # with none, nothing could back one
+    if missing and (numbers := underived(missing, context.question, list(context.results()))):
         listed = ", ".join(dict.fromkeys(numbers))
         return Verdict("unfounded_answer", (f"The answer has a number that nothing in the run gives: {listed:.200}.",))
     return None
-
-
-def unfounded_numbers(answer: str, context: CheckContext) -> list[str]:
-    """The answer's numbers that are neither in the run nor derived from it. With no tools, nothing could back one."""
-    missing = quoted_from_nowhere(answer, context) if context.tools else []
-    return missing and underived(missing, context.question, list(context.results()))
 
 
 def quoted_from_nowhere(answer: str, context: CheckContext) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agent import Agent, default_template
-from ..agent.loop.run import template_for
+from ..agent.setup import template_for
 from ..models import DEFAULT_MODEL, Model, ModelError, load_models
 from ..models.load import ModelSpec
 from ..prompting import Template, load_template, template_names

@@ -136,9 +136,8 @@ class Prompter:
         fault = {"code": error.code, "name": name, "suggestion": error.suggestion, "cause": error.cause}
         return self.template.block("correction", error=fault, tool_names=list(self.by_name), **self.writer.formats)
 
-    def doubts(self, doubts: Sequence[Any]) -> str:
-        fields = ({**vars(doubt), "value": self.writer.escape(str(doubt.value)[:80])} for doubt in doubts)
-        return "\n".join(filter(None, (self.template.block("doubt", doubt=each) for each in fields)))
+    def doubt(self, doubt: Any) -> str:
+        return self.template.block("doubt", doubt={**vars(doubt), "value": self.writer.escape(str(doubt.value)[:80])})
 
     def grammar(self, expect: Expect) -> str | None:
         if expect not in self._grammars:

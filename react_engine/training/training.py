@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..agent import Agent, Settings, default_template
-from ..agent.loop.state import signatures
+from ..agent.state import signatures
 from ..compare import Comparison
 from ..compare.comparing import compare_variants
 from ..compare.examples import solve

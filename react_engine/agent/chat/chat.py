@@ -18,9 +18,9 @@ from ..loop.effects import Effect, Flow, RunTool, Work, relay
 from ..loop.generate import connect_first
 from ..loop.loop import NOT_GIVEN, Settlement
 from ..loop.meter import Meter
-from ..loop.run import Setup
-from ..loop.state import State
 from ..result import Result, Stop
+from ..setup import Setup
+from ..state import State
 from .conversation import Conversation, ConversationFile
 from .long_term import LongTermMemory
 from .memory import Memory

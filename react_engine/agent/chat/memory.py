@@ -10,8 +10,8 @@ from ..events import notice
 from ..loop.effects import Flow
 from ..loop.meter import Meter
 from ..loop.reply import Reply, receive
-from ..loop.run import Setup
 from ..result import STATUSES, Stop
+from ..setup import Setup
 from .conversation import Conversation
 
 _LONGEST_NOTE = 400  # tokens, for the summary and for the recalled turns

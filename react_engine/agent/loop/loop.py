@@ -74,7 +74,7 @@ def _steps(run: Run) -> Flow[Result]:
         note = run.prompter.template.block("dropped_call") if "dropped_call" in read.repairs else ""
         if note:
             yield notice("call", "The reply went on to a further call, which was not made. The model is told so.")
-        written = [each for call in read.calls for each in (call.tool, *_values(call.input))]
+        written = [each for call in read.calls for each in (call.tool, call.input)]
         state.call_probability = min(state.call_probability, least_probability(written, step.tokens))
         state.waiting = [Action(call.tool, call.input, "" if n else read.thought) for n, call in enumerate(read.calls)]
         yield from make_calls(run)
@@ -95,10 +95,6 @@ def _verdict(run: Run, answer: Finish, step: ParsedStep) -> Verdict:
     else:
         verdict = Verdict("answered")
     return replace(verdict, doubts=verdict.doubts + cut_results(context))
-
-
-def _values(given: object) -> list[object]:
-    return list(given.values()) if isinstance(given, dict) else [given]
 
 
 def _count_given_steps(run: Run) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...prompting import Usage
 from ..result import Stop
 from ..settings import Price, Settings
-from .state import State
+from ..state import State
 
 
 class Meter:

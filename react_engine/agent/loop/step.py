@@ -1,14 +1,14 @@
 """The one retry loop: generate a step, run the checks, and retry or accept."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...checks.calls import Doubt, doubts_about
+from ...checks.calls import Doubt, first_doubt
 from ...models import Token
 from ...parser import Action, Finish, FormatError
 from ...prompting import Expect, Step
-from ...tools import ArgumentError, Outcome, Toolbox
+from ...tools import ArgumentError, Outcome
 from ...tools.outputs import asked_for
 from ..events import Correction, Withdrawn
 from ..result import Stop
@@ -17,7 +17,7 @@ from .generate import Generation, GenerationOptions, generate
 from .run import Run
 
 _ABOUT_AN_ACTION = ("unknown_tool", "invalid_input", "too_deep")
-_BAD_OUTPUT = "invalid_output"
+_BAD_OUTPUT, _OTHER_CHANGE = "invalid_output", "other_change"
 
 
 @dataclass(frozen=True)
@@ -30,47 +30,40 @@ class ParsedStep:
 
 
 def next_step(run: Run, note: str = "") -> Flow[ParsedStep]:
-    """Get a step that passes the checks. The same tools stay in view, and a doubted call runs if it is made again."""
-    settings, state = run.settings, run.state
-    wanted: Expect = "action" if state.must_act else "step"
-    options = GenerationOptions(wanted, aside=_aside(run, wanted, note))
-    corrections = redraws = 0
-    told: list[Doubt] = []
-    first_choice: set[str] | None = None  # the tools of the first step that was doubted
-    discarded_before = len(state.discarded)
-    while True:
-        generation = yield from generate(run, options)
-        step = _well_formed(run, generation, wanted)
-        is_forced = options.expect == "action" != wanted
-        if isinstance(step, ParsedStep) and _is_steered(step.read, () if is_forced else first_choice, run.toolbox):
-            if is_forced:
-                step = FormatError("no_label", "A call that changes things must be the model's own choice.")
-            doubts = [Doubt("other_change", "")]
-        elif isinstance(step, ParsedStep):
-            doubts = [doubt for doubt in _doubts(run, step) if doubt not in told]
-
-        if isinstance(step, FormatError):
-            corrections += 1
-            is_last = corrections > settings.max_corrections or not (settings.feedback or settings.prefill)
-            if is_last or generation.cut_by not in (None, "max_tokens"):
-                yield from _give_up(generation, step)
-            options = _correcting(run, step, generation, wanted, corrections)
-            event = Correction(step.code, "feedback" if options.expect == wanted else "prefill")
-        elif doubts and isinstance(step.read, Action):
-            redraws, told = redraws + 1, told + doubts
-            first_choice = first_choice or {call.tool for call in step.read.calls}
-            _discard(run, step.read)
-            wanted = "step" if redraws <= settings.redraws and doubts[0].tool else "answer"
-            options = GenerationOptions(wanted, aside=_aside(run, wanted, run.prompter.doubts(told)))
-            event = Correction(doubts[0].code, "redraw")
-        else:
-            made = _as_steps(run, step.read) if redraws and isinstance(step.read, Action) else []
-            later = state.discarded[discarded_before:]
-            state.discarded[discarded_before:] = [each for each in later if each not in made]
-            return step
-        if generation.reply.shown:
-            yield Withdrawn()
-        yield event
+    """Get a step that passes the checks. The same tools stay in view throughout."""
+    settings = run.settings
+    wanted: Expect = "action" if run.state.must_act else "step"
+    options, corrections = GenerationOptions(wanted, aside=_aside(run, wanted, note)), 0
+    doubted: list[Action] = []
+    try:
+        while True:
+            generation = yield from generate(run, options)
+            step = _well_formed(run, generation, wanted)
+            if isinstance(step, FormatError):
+                fault: FormatError | Doubt | None = step
+            elif not (fault := _steering(run, step, doubted, options.expect != wanted) or _doubt(run, step, doubted)):
+                doubted = [each for each in doubted if each.calls != getattr(step.read, "calls", ())]
+                return step
+            if isinstance(fault, Doubt):
+                assert isinstance(generation.read, Action)
+                doubted.append(generation.read)
+                wanted = "answer" if len(doubted) > settings.redraws or fault.code == _OTHER_CHANGE else "step"
+                options = GenerationOptions(wanted, aside=_aside(run, wanted, run.prompter.doubt(fault)))
+                correction = Correction(fault.code, "redraw")
+            else:
+                corrections += 1
+                is_last = corrections > settings.max_corrections or not (settings.feedback or settings.prefill)
+                if is_last or generation.cut_by not in (None, "max_tokens"):
+                    yield from _give_up(generation, fault)
+                options = _correcting(run, fault, generation, wanted, corrections)
+                correction = Correction(fault.code, "feedback" if options.expect == wanted else "prefill")
+            if generation.reply.shown:
+                yield Withdrawn()
+            yield correction
+    finally:
+        for call in (call for action in doubted for call in action.calls):
+            run.state.discarded.append(Step(call.tool, call.input, "", "", Outcome("doubted"), discarded=True))
+            run.state.held[call.tool] = len(run.state.steps)
 
 
 def best_answer(run: Run) -> Flow[str | None]:
@@ -83,17 +76,22 @@ def best_answer(run: Run) -> Flow[str | None]:
     return generation.read.answer if isinstance(generation.read, Finish) else generation.reply.answer.strip() or None
 
 
-def _is_steered(read: Action | Finish, chosen: Collection[str] | None, toolbox: Toolbox) -> bool:
-    """Whether the step would change things with a tool that the model did not choose freely. None is a free step."""
-    calls = read.calls if isinstance(read, Action) and chosen is not None else ()
-    return any(toolbox[call.tool].side_effects and call.tool not in (chosen or ()) for call in calls)
+def _steering(run: Run, step: ParsedStep, doubted: Sequence[Action], is_forced: bool) -> Doubt | FormatError | None:
+    """Refuse a change that the engine led to: by writing the label, or by doubting a call of another tool."""
+    calls = step.read.calls if isinstance(step.read, Action) else ()
+    changing = {call.tool for call in calls if run.toolbox[call.tool].side_effects}
+    if changing and is_forced:
+        return FormatError("no_label", "A call that changes things must be the model's own choice.")
+    others = changing - {call.tool for call in doubted[0].calls} if doubted else ()
+    return Doubt(_OTHER_CHANGE, min(others)) if others else None
 
 
-def _doubts(run: Run, step: ParsedStep) -> list[Doubt]:
-    """A call that the caller demands is not doubted, since no answer could take its place."""
+def _doubt(run: Run, step: ParsedStep, doubted: Sequence[Action]) -> Doubt | None:
+    """Check a call, unless the model insists on it, or the caller demands one and no answer could take its place."""
     if isinstance(step.read, Finish) or run.state.must_act or not run.settings.redraws:
-        return []
-    return doubts_about(step.read.calls, step.tokens, run.context())
+        return None
+    is_insisted = step.read.calls in (each.calls for each in doubted)
+    return None if is_insisted else first_doubt(step.read.calls, step.tokens, run.context())
 
 
 def _well_formed(run: Run, generation: Generation, wanted: Expect) -> ParsedStep | FormatError:
@@ -155,12 +153,3 @@ def _give_up(last: Generation, error: FormatError) -> Flow[None]:
     if last.reply.shown:
         yield Withdrawn()
     raise Stop(last.cut_by or "format_error")
-
-
-def _discard(run: Run, action: Action) -> None:
-    run.state.discarded += _as_steps(run, action)
-    run.state.held |= {call.tool: len(run.state.steps) for call in action.calls}
-
-
-def _as_steps(run: Run, action: Action) -> list[Step]:
-    return [Step(call.tool, call.input, "", "", Outcome("doubted"), discarded=True) for call in action.calls]

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...parser import Action
-from ...prompting import Exchange, Step, Usage
-from ...prompting.records import checked
-from ...tools import Tool
+from ..parser import Action
+from ..prompting import Exchange, Step, Usage
+from ..prompting.records import checked
+from ..tools import Tool
 
 STATE_VERSION = 2
 _FORMAT = "react-engine state"
