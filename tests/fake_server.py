@@ -275,11 +275,11 @@ def _generate(server, path, body):
 
 
 def _score(event, token, path):
-    """Each token has the log-probability -0.05, and "other" -2."""
-    top = {"other": -2.0, token: -0.05}
-    entries = [{"token": token, "logprob": -0.05, "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()]}]
+    """Each token has the log-probability -0.5, and "other" -2."""
+    top = {"other": -2.0, token: -0.5}
+    entries = [{"token": token, "logprob": -0.5, "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()]}]
     if path == "/v1/completions":
-        event["choices"][0]["logprobs"] = {"tokens": [token], "token_logprobs": [-0.05], "top_logprobs": [top]}
+        event["choices"][0]["logprobs"] = {"tokens": [token], "token_logprobs": [-0.5], "top_logprobs": [top]}
     elif "choices" in event:
         event["choices"][0]["logprobs"] = {"content": entries}
     else:

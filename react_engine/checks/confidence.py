@@ -15,14 +15,14 @@ ACKNOWLEDGEMENT = 2  # new words. A result of a change with no more says only th
 
 # From `python benchmarks agents/fit_confidence`. More of any measure speaks against an answer.
 WEIGHTS = {
-    "bias": 3.5,
-    "unsure_answer": -0.5,
-    "unsure_call": -0.5,
-    "wavering": -4.5,
-    "result_unused": -10.0,
-    "unbacked_echo": -10.0,
-    "better_tool": -25.0,
-    "tool_skipped": -45.0,
+    "bias": 3.15,
+    "unsure_answer": 0.0,
+    "unsure_call": -1.01,
+    "wavering": -5.94,
+    "result_unused": -15.08,
+    "unbacked_echo": -6.26,
+    "better_tool": -16.63,
+    "tool_skipped": -45.95,
 }
 _DOUBTS = {
     "unsure_answer": "The model was unsure of a word of its answer.",

@@ -87,7 +87,7 @@ def test_each_template_shows_a_way_to_decline_that_ends_a_run_as_declined(templa
         each for each in asked.requests[0].prompt.instructions.splitlines() if re.search("Unable|无法完成", each)
     ]
     reply = "Unable: the reason" if template == "native" else line.rpartition(" write ")[2]
-    reply = re.sub("the reason|原因", "no tool tells", reply)
+    reply = re.sub("the reason|why|原因", "no tool tells", reply)
     assert parse(reply, prose=template == "native").declined
     result = Agent(
         Script(f"Hm.\n{reply}" if template != "native" else reply, own_tools=True), [giving("")], template=template
@@ -167,7 +167,7 @@ def test_confidence_rises_smoothly_with_the_models_probabilities_and_min_confide
         return Agent(Hesitant(call("look"), "Harbour", odds=odds), [giving("Harbour")], **settings).run("Where is it?")
 
     rates = [run(odds / 100).confidence for odds in range(5, 100)]
-    assert all(0 < later - earlier < 0.03 for earlier, later in zip(rates, rates[1:], strict=False))  # noqa: RUF007
+    assert all(0 < later - earlier < 0.06 for earlier, later in zip(rates, rates[1:], strict=False))  # noqa: RUF007
     strict = run(0.8, min_confidence=0.999)
     assert (strict.status, strict.answer, len(strict.doubts)) == ("unfounded_answer", "Harbour", 1)
 

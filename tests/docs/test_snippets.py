@@ -64,7 +64,8 @@ class Obliging(Model):
 
 def _sample(schema):
     if "properties" in schema:
-        return {name: _sample(schema["properties"][name]) for name in schema.get("required", ())}
+        fields = {name: schema["properties"][name] for name in schema.get("required", ())}
+        return {name: "2 * 3" if name == "expression" else _sample(field) for name, field in fields.items()}
     return schema["enum"][0] if "enum" in schema else SAMPLES[schema.get("type", "string")]
 
 

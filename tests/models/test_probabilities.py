@@ -10,8 +10,8 @@ def test_tokens_come_with_as_many_alternatives_as_asked_for(kind):
     with FakeServer(lambda _: "Paris") as server:
         model = server.model(kind)
         assert ask(model).tokens == ()
-        assert ask(model, alternatives=0).tokens == (Token("Paris", -0.05),)
-        assert ask(model, alternatives=2).tokens == (Token("Paris", -0.05, (("Paris", -0.05), ("other", -2.0))),)
+        assert ask(model, alternatives=0).tokens == (Token("Paris", -0.5),)
+        assert ask(model, alternatives=2).tokens == (Token("Paris", -0.5, (("Paris", -0.5), ("other", -2.0))),)
         assert model.abilities().probabilities
 
 

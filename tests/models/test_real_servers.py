@@ -38,7 +38,7 @@ def get_price(product: str) -> str:
 
 
 def check_tool_call(model):
-    result = Agent(model, tools=[get_price], max_steps=3, max_tokens=64).run('Get the price of the product "kettle".')
+    result = Agent(model, tools=[get_price], max_steps=3, max_tokens=64).run("How much does the kettle cost?")
     assert ("get_price", "One kettle costs 37 dollars.") in [(step.tool, step.observation) for step in result.steps]
     # What so small a model says next turns on rounding, which differs between servers and processors.
     assert result.usage.calls > 1
