@@ -7,6 +7,7 @@ import argparse
 import re
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import _bfcl as bfcl
@@ -23,6 +24,7 @@ def parse_arguments():
     add("--systems", nargs="+", default=["us", "off", "own"], help='perhaps with keywords, as "us template=call"')
     add("--replies", type=Path, help="a folder to keep the model's replies in, and to replay them from")
     add("--worlds", nargs="+", default=[], help="held_out (the default), fitting, real, or paths of worlds")
+    add("--first", type=int, metavar="N", help="only the first N tasks of each world, for a slow model")
     add("--data", type=Path, help="a folder of bfcl*.jsonl files, with id, category, question, functions and answers")
     add("--categories", nargs="+", default=[], choices=[*bfcl.CATEGORIES, "six", "all"], help="of BFCL")
     add("--sample", type=int, default=25, help="tasks of each category (default: 25)")
@@ -41,7 +43,7 @@ def chosen_suites(args):
     groups = {"six": bfcl.SINGLE_CALL, "all": bfcl.CATEGORIES}
     categories = dict.fromkeys(name for given in args.categories for name in groups.get(given, [given]))
     return [
-        *(world for name in args.worlds for world in worlds(name)),
+        *(replace(world, tasks=world.tasks[: args.first]) for name in args.worlds for world in worlds(name)),
         *(Suite(name, bfcl.sample(args.data, name, args.half, args.sample)) for name in categories),
     ]
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Score react_engine.parse on case files, which docs/parser.md describes.
 
-usage: score_parser.py [--show] [--right PERCENT] [--wrong PERCENT] CASES.jsonl...
+usage: python benchmarks parser/score [--show] [--right PERCENT] [--wrong PERCENT] CASES.jsonl...
 Exits 1 when fewer than --right percent are right or more than --wrong percent are wrong.
 """
 

@@ -60,7 +60,7 @@ def _ending(
     barred = [token for each in others for token in framing.tokenizer.encode(each, add_special_tokens=False)[:1]]
     free = len(sample.tokens)
     if answer and example.steps:
-        cued = f"{text}{_CUE} {writer.escape(answer)}"
+        cued = f"{text}{_CUE} {writer.escape(answer).rstrip('.')}.{framing.end_of_turn}"  # with no end, it lists on
         sample = _tokenised(framing, cued, [*spans, (len(text + _CUE), len(cued))])
     return replace(sample, free=free, barred=tuple(barred))
 
