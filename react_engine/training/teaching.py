@@ -153,7 +153,7 @@ class _Author:
         wanted = set(words(" ".join(tool.required)))
         usable = [chain for chain in self._chains if len(chain) < _LONGEST_CHAIN and chain[-1].tool != tool.name]
         odds = [(0.1 + len(wanted & set(words(chain[-1].observation))) / (len(wanted) or 1)) ** 2 for chain in usable]
-        before = self._chance.choices(usable, odds)[0] if usable and wanted else ()
+        before = self._chance.choices([(), *usable], [0.1, *odds])[0] if wanted else ()  # none beats an unrelated one
         tried = [chain[-1].input for chain in self._chains if chain[-1].tool == tool.name][-3:]
         values = {"tool": tool.name, "steps": self._shown(before[-1:]), "tried": tried}
         arguments = self._ask("call", tool.shown_parameters, **values) if tool.parameters["properties"] else {}
