@@ -53,15 +53,12 @@ def copied_sample(tool: Tool, name: str, value: Any, tokens: Sequence[Token], co
     )
 
 
-CHECKS = (copied_sample, guessed_value)
-
-
 def first_doubt(calls: Sequence[Call], tokens: Sequence[Token], context: CheckContext) -> Doubt | None:
     """Run each check on each argument. A value that the schema offers is the model's to choose."""
     for call in calls:
         tool = context.tools[call.tool]
         with suppress(ArgumentError):  # the model will be told of that
-            for (name, value), check in product(tool.bind(call.input).items(), CHECKS):
+            for (name, value), check in product(tool.bind(call.input).items(), (copied_sample, guessed_value)):
                 schema = tool.shown_parameters["properties"].get(name)
                 is_plain = isinstance(value, str | int) and not _is_offered(value, schema)
                 if is_plain and check(tool, name, value, tokens, context):

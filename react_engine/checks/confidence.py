@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+import regex
+
 from ..models import Token
 from ..prompting.selection import tool_text
 from ..tools.words import ngrams, words
@@ -12,6 +14,7 @@ from .logprobs import EVEN_CHANCE, probabilities_of
 from .verdict import Verdict, quoted_from_nowhere
 
 ACKNOWLEDGEMENT = 2  # new words. A result of a change with no more says only that it worked
+_JSON_VALUE = regex.compile(r'":[\s"[]*\K[^"[\]{},]+')  # of a typed answer, whose marks and keys a grammar may force
 
 # From `python benchmarks agents/fit_confidence`. More of any measure speaks against an answer.
 WEIGHTS = {
@@ -40,7 +43,8 @@ def evidence_for(answer: str, tokens: Sequence[Token], calls: float, context: Ch
 
     Shared words are weak evidence, so they count only as far as the model wavered: was sure of some tokens, not others.
     """
-    own = probabilities_of(answer, tokens) or [math.exp(token.logprob) for token in tokens]
+    parts = _JSON_VALUE.findall(answer) if answer.startswith("{") else [answer]
+    own = [each for part in parts for each in probabilities_of(part, tokens)] or [math.exp(t.logprob) for t in tokens]
     wavering = max(own) - fmean(own) + fmean(max(math.log(EVEN_CHANCE / (each or 1e-9)), 0) for each in own)
     steps = [step for step in context.steps if step.ok]
     texts = {name: tool_text(tool) for name, tool in context.tools.items()}

@@ -96,7 +96,7 @@ class _Recorder:
     def take(self, event: Event) -> None:
         match event:
             case Prompted(request=request):
-                self._reply_start = request.prompt.reply_start
+                self._reply_start = request.prompt.reply_start.rpartition("\n")[2]  # without the earlier steps
             case Completed():
                 self._completed(event)
             case Correction(code=code, means=means):

@@ -162,6 +162,15 @@ def test_a_typed_answer_that_is_no_success_has_no_output():
         assert Agent(Hesitant(call("look"), said), [giving(80)], output_type=int).run("How full?").output == output
 
 
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [('«{":0.001»«place:0.01»": "Harbour"}', "answered"), ('{"place": "Har«bour:0.01»"}', "unfounded_answer")],
+)
+def test_of_a_typed_answer_only_the_values_show_doubt(said, expected):
+    model, shape = Hesitant(call("look"), said, odds=0.95), {"properties": {"place": {"type": "string"}}}
+    assert Agent(model, [giving("Harbour")], output_type=shape).run("Where is it?").status == expected
+
+
 def test_confidence_rises_smoothly_with_the_models_probabilities_and_min_confidence_applies():
     def run(odds, **settings):
         return Agent(Hesitant(call("look"), "Harbour", odds=odds), [giving("Harbour")], **settings).run("Where is it?")
