@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from ..models.hf_checkpoint import Framing
 from ..parser.values import as_json
 from ..prompting import Exchange, Prompter, Step, Transcript
+from .examples import ACKNOWLEDGEMENT
 
 Span = tuple[int, int]  # of characters to learn
-
-# A model that answers in sentences learns to read a value after these words, so that its own way of answering stays.
-_CUE = "The answer is"
 
 
 @dataclass(frozen=True)
@@ -45,24 +43,25 @@ def samples_of(example: Exchange, prompter: Prompter, framing: Framing, observat
 def _ending(
     example: Exchange, prompter: Prompter, framing: Framing, prompt: str, spans: list[Span], label: str
 ) -> Sample:
-    """The sample that ends in the example's answer. Of a refusal, only its mark is learnt."""
+    """The sample that ends in the example's answer. Of a refusal, only its mark is learnt.
+
+    An answer is learnt as it is given, with its end. Left to its own words, a model in training drifts into nonsense.
+    """
     writer, answer = prompter.writer, example.answer or ""
+    if example.answer is None and example.steps and prompter.by_name[example.steps[-1].tool].side_effects:
+        answer = ACKNOWLEDGEMENT
     if prompter.labelled:
         reply = writer.answer(answer, "", example.declined).removeprefix(label)
-        reply = reply + framing.end_of_turn if answer else reply.removesuffix(writer.answer_frame[1]).rstrip()
+        reply = reply if answer else reply.removesuffix(writer.answer_frame[1]).rstrip()
     else:
-        reply = writer.answer_text("", example.declined)
-    text = prompt + reply
+        reply = writer.answer_text(answer, example.declined)
+    text = prompt + reply + (framing.end_of_turn if answer else "")
     sample = _tokenised(framing, text, [*spans, (len(prompt), len(text))])
-    if example.declined or (prompter.labelled and answer):
+    if example.declined or answer:
         return sample
     others = [" " * prompter.labelled + writer.answer_text("", True), *(prompter.call_frame or ())[:1]]
     barred = [token for each in others for token in framing.tokenizer.encode(each, add_special_tokens=False)[:1]]
-    free = len(sample.tokens)
-    if answer and example.steps:
-        cued = f"{text}{_CUE} {writer.escape(answer).rstrip('.')}.{framing.end_of_turn}"  # with no end, it lists on
-        sample = _tokenised(framing, cued, [*spans, (len(text + _CUE), len(cued))])
-    return replace(sample, free=free, barred=tuple(barred))
+    return replace(sample, free=len(sample.tokens), barred=tuple(barred))
 
 
 def _call(step: Step, prompter: Prompter, framing: Framing, shown: str) -> str:
