@@ -40,8 +40,10 @@ def next_step(run: Run, note: str = "") -> Flow[ParsedStep]:
             generation = yield from generate(run, options)
             step = _well_formed(run, generation, wanted)
             if isinstance(step, FormatError):
-                fault: FormatError | Doubt | None = step
-            elif not (fault := _steering(run, step, doubted, options.expect != wanted) or _doubt(run, step, doubted)):
+                fault: FormatError | Doubt = step
+            elif found := _steering(run, step, doubted, options.expect != wanted) or _doubt(run, step, doubted):
+                fault = found
+            else:
                 doubted = [each for each in doubted if each.calls != getattr(step.read, "calls", ())]
                 return step
             if isinstance(fault, Doubt):
