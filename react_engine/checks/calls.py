@@ -17,7 +17,6 @@ from .logprobs import EVEN_CHANCE, least_probability
 
 # A code of letters and digits, or a whole number that people don't spell out: three digits or more, and not round.
 _ID = regex.compile(r"(?=.*\p{L}{2})\p{L}[\w-]*\d[\w-]*|\d{2,}[1-9]")
-_ADDRESS = regex.compile(r"[^\s@]+@[^\s@]+")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Doubt:
 def guessed_value(tool: Tool, name: str, value: Any, tokens: Sequence[Token], context: CheckContext) -> bool:
     """An id or an address that occurs nowhere in the run, or another number from nowhere that was improbable."""
     text, schema = str(value), str([tool.description, tool.shown_parameters["properties"].get(name)])
-    if _ADDRESS.fullmatch(text):
+    if regex.fullmatch(r"[^\s@]+@[^\s@]+", text):
         return not any(text.casefold() in source.casefold() for source in (schema, *context.sources()))
     if not (_ID.fullmatch(text) or (text.isdecimal() and least_probability([value], tokens) < EVEN_CHANCE)):
         return False

@@ -10,6 +10,7 @@ from scripted import Script, act, answer
 
 from react_engine import Agent, parse, tool
 from react_engine.cli import main
+from react_engine.models.trained import Trained
 from react_engine.prompting import template_names
 
 MODELS = pytest.mark.parametrize("model", [{"odds": 0.6}, {"odds": 0.99}, {"probabilities": False}], ids=str)
@@ -72,6 +73,14 @@ def test_a_change_that_worked_needs_no_words_in_its_result(model, returned):
 
     script = Hesitant(call("set_thermostat", room="office", degrees=22), "I have seen to it.", **model)
     assert Agent(script, [get_heating, set_thermostat]).run("put the office heating on 22").success
+
+
+def test_a_trained_model_may_waver_over_how_to_report_a_change(tmp_path):
+    model = Hesitant(PAY[12], "«All:0.1» «done:0.2» now.", odds=0.95)
+    assert not Agent(model, [pay]).run("Pay 12.").success
+    model = Hesitant(PAY[12], "«All:0.1» «done:0.2» now.", odds=0.95)
+    model.trained = Trained(tmp_path, "base", "native", {})
+    assert Agent(model, [pay]).run("Pay 12.").success
 
 
 def test_changes_are_listed_when_a_limit_ends_the_run():

@@ -90,6 +90,8 @@ def _verdict(run: Run, answer: Finish, step: ParsedStep) -> Verdict:
         verdict = replace(verdict, confidence=0.0 if is_rated else None)
     elif is_rated:
         evidence = evidence_for(answer.answer, step.tokens, run.state.call_probability, context)
+        if run.model.trained and context.steps and context.may_change(context.steps[-1].tool):  # it learnt only "OK"
+            evidence = {name: measure * (name == "unsure_call") for name, measure in evidence.items()}
         fitted = run.model.trained.confidence if run.model.trained else None
         verdict = verdict_of_evidence(evidence, fitted, run.settings.min_confidence)
     else:

@@ -16,7 +16,6 @@ from .effects import Flow
 from .generate import Generation, GenerationOptions, generate
 from .run import Run
 
-_ABOUT_AN_ACTION = ("unknown_tool", "invalid_input", "too_deep")
 _BAD_OUTPUT, _OTHER_CHANGE = "invalid_output", "other_change"
 
 
@@ -130,7 +129,7 @@ def _likely_label(run: Run, error: FormatError, last: Generation) -> Expect:
         return "answer"
     named = [tool for name, tool in run.toolbox.items() if name in last.reply.text]
     nothing_known_yet = not run.state.steps and not run.state.history and error.code != "missing_tool"
-    if not (named or error.code in _ABOUT_AN_ACTION or nothing_known_yet):
+    if not (named or error.code in ("unknown_tool", "invalid_input", "too_deep") or nothing_known_yet):
         return "answer"
     return "step" if any(tool.side_effects for tool in named or run.toolbox.values()) else "action"
 
