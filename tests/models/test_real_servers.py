@@ -42,7 +42,7 @@ def check_tool_call(model):
     assert ("get_price", "One kettle costs 37 dollars.") in [(step.tool, step.observation) for step in result.steps]
     # What so small a model says next turns on rounding, which differs between servers and processors.
     assert result.usage.calls > 1
-    assert result.status in ("answered", "max_steps", "repeated_call")
+    assert result.status in ("answered", "declined", "unfounded_answer", "max_steps", "repeated_call")
 
 
 def test_agent_calls_a_tool(model):
