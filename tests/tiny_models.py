@@ -62,5 +62,5 @@ def save_llama(folder, **changes):
 def after(model, text, alternatives=10):
     """The length of `text` in tokens, and the log-probabilities of the likeliest tokens after it."""
     chunks = list(model.stream(Request(Prompt("", (), text), 1, grammar='root ::= "a"', alternatives=alternatives)))
-    (token,) = [token for chunk in chunks for token in chunk.tokens]
+    *_, token = [token for chunk in chunks for token in getattr(chunk, "tokens", ())]  # a Retry has none
     return chunks[-1].prompt_tokens, [logprob for _, logprob in token.alternatives]

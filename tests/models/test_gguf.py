@@ -155,7 +155,7 @@ def test_full_disk_names_the_folder(model, cache, monkeypatch):
 def first_reply(folder, question="Why?", instructions="xyz" * 130):
     """The tokens of a new server's first reply."""
     request = Request(Prompt(instructions, (Turn("user", question),)), 3, grammar="root ::= [a-c]+", alternatives=5)
-    return [token for chunk in load_model(f"gguf:{folder}").stream(request) for token in chunk.tokens]
+    return [token for chunk in load_model(f"gguf:{folder}").stream(request) for token in getattr(chunk, "tokens", ())]
 
 
 @pytest.fixture
