@@ -22,8 +22,12 @@ def request(question="Why?", *, start="", max_tokens=50, stop=STOP, **options):
 
 
 def ask(model, *args, **options):
+    return gathered(model.stream(request(*args, **options)))
+
+
+def gathered(stream):
     reply = Reply()
-    for item in model.stream(request(*args, **options)):
+    for item in stream:
         assert reply.last.finish is None, "something came after the finish"
         if isinstance(item, Retry):
             reply = Reply(retries=[*reply.retries, item])

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from replies import gathered
 
 from react_engine.models import Request
 from react_engine.prompting import Prompt
@@ -61,6 +62,6 @@ def save_llama(folder, **changes):
 
 def after(model, text, alternatives=10):
     """The length of `text` in tokens, and the log-probabilities of the likeliest tokens after it."""
-    chunks = list(model.stream(Request(Prompt("", (), text), 1, grammar='root ::= "a"', alternatives=alternatives)))
-    *_, token = [token for chunk in chunks for token in getattr(chunk, "tokens", ())]  # a Retry has none
-    return chunks[-1].prompt_tokens, [logprob for _, logprob in token.alternatives]
+    reply = gathered(model.stream(Request(Prompt("", (), text), 1, grammar='root ::= "a"', alternatives=alternatives)))
+    (token,) = reply.tokens
+    return reply.last.prompt_tokens, [logprob for _, logprob in token.alternatives]

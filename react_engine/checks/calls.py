@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 import regex
@@ -57,11 +56,12 @@ def first_doubt(calls: Sequence[Call], tokens: Sequence[Token], context: CheckCo
     for call in calls:
         tool = context.tools[call.tool]
         with suppress(ArgumentError):  # the model will be told of that
-            for (name, value), check in product(tool.bind(call.input).items(), (copied_sample, guessed_value)):
+            for name, value in tool.bind(call.input).items():
                 schema = tool.shown_parameters["properties"].get(name)
                 is_plain = isinstance(value, str | int) and not _is_offered(value, schema)
-                if is_plain and check(tool, name, value, tokens, context):
-                    return Doubt(check.__name__, tool.name, name, value)
+                for check in (copied_sample, guessed_value) if is_plain else ():
+                    if check(tool, name, value, tokens, context):
+                        return Doubt(check.__name__, tool.name, name, value)
     return None
 
 

@@ -67,6 +67,10 @@ class ChatFormat:
         return self.tools.call_frame if self.tools else None
 
     @property
+    def one_call(self) -> bool:
+        return bool(self.tools and self.tools.calls_as_text)
+
+    @property
     def reply_tokens(self) -> list[str]:
         """Markup that must reach the reply's text even where it is a special token."""
         header = self.before_answer if self.before_answer != self.before_reply else ""

@@ -55,7 +55,7 @@ class Framing:
             continues,
             probabilities=True,
             own_tools=bool(self.format.tools),
-            one_call=bool(self.format.tools and self.format.tools.calls_as_text),
+            one_call=self.format.one_call,
             call_frame=self.format.call_frame,
         )
 

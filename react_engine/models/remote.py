@@ -117,7 +117,7 @@ class RemoteModel(Model):
             samples="temperature" not in self._refused,
             probabilities=not self._refused & _PROBABILITY_FIELDS,
             own_tools=bool(server.format.tools) and not server.chat,
-            one_call=bool(server.format.tools and server.format.tools.calls_as_text),
+            one_call=server.format.one_call,
             call_frame=None if server.chat else server.format.call_frame,
         )
 

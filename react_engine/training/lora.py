@@ -121,7 +121,7 @@ def fit(
 
 def _shared_start(samples: Sequence[Sample]) -> list[int]:
     """The tokens that all samples start with, short of any from which a learnt one is predicted."""
-    starts = (sample.tokens[: min(sample.learnt or [sample.free]) - 1] for sample in samples)
+    starts = (sample.tokens[: min(sample.taught) - 1] for sample in samples)
     return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*starts, strict=False))]
 
 
@@ -142,8 +142,7 @@ def _read(network: Any, tokens: Sequence[int]) -> Any:
 def _learn(network: Any, shared: Any, start: int, sample: Sample) -> float:
     """Add the sample's gradient to the adapter's, and return its loss. `shared` caches its first `start` tokens."""
     tokens, cache = torch.tensor(sample.tokens, device=network.device), copy.deepcopy(shared)
-    # The places from which something is predicted: a token or, at one of them, anything but the barred ones.
-    places = tokens.new_tensor(sorted({*sample.learnt, sample.free} - {0})) - 1
+    places = tokens.new_tensor(sample.taught) - 1  # from which those are predicted
     every = torch.arange(int(places[-1]) + 1, device=network.device)
 
     def losses(at: Any, read: Any, **options: Any) -> Any:
@@ -151,7 +150,7 @@ def _learn(network: Any, shared: Any, start: int, sample: Sample) -> float:
         logprobs = logits[0].float().log_softmax(-1)
         wanted = logprobs.gather(1, tokens[(at + 1).clamp(max=len(tokens) - 1), None])[:, 0]
         barred = logprobs[:, tokens.new_tensor(sample.barred)].exp().sum(1).clamp(max=1 - 1e-6)
-        return -torch.where(at == sample.free - 1, torch.log1p(-barred), wanted)
+        return -torch.where(at == len(tokens) - 1, torch.log1p(-barred), wanted)
 
     # A sliding window or a recurrent layer can't go back to a place, so such a model gets a gradient everywhere.
     can_go_back = not any([*cache.is_sliding, *cache.is_linear])

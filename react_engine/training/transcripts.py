@@ -17,8 +17,12 @@ class Sample:
 
     tokens: tuple[int, ...]
     learnt: tuple[int, ...]  # the positions of the tokens that the model should have written
-    free: int = 0  # the position, if any, at which an answer starts in the model's own words
-    barred: tuple[int, ...] = ()  # the tokens that must not stand there, since they start a call or a refusal
+    barred: tuple[int, ...] = ()  # the tokens that must not follow the last, since they start a call or a refusal
+
+    @property
+    def taught(self) -> tuple[int, ...]:
+        """The positions that have a loss: the learnt ones and, if any token is barred, the one after the last."""
+        return (*self.learnt, len(self.tokens)) if self.barred else self.learnt
 
 
 def samples_of(example: Exchange, prompter: Prompter, framing: Framing, observation_limit: int) -> Iterator[Sample]:
@@ -61,7 +65,7 @@ def _ending(
         return sample
     others = [" " * prompter.labelled + writer.answer_text("", True), *(prompter.call_frame or ())[:1]]
     barred = [token for each in others for token in framing.tokenizer.encode(each, add_special_tokens=False)[:1]]
-    return replace(sample, free=len(sample.tokens), barred=tuple(barred))
+    return replace(sample, barred=tuple(barred))
 
 
 def _call(step: Step, prompter: Prompter, framing: Framing, shown: str) -> str:

@@ -145,7 +145,8 @@ def run_page(page, capsys, is_real=False):
             elif language == "json":
                 as_tasks(map(json.loads, text.splitlines()))
             else:
-                assert language in ("text", "powershell"), f"nothing runs this block: {text}"
+                assert language == "text", f"nothing runs this block: {text}"
+            assert "Traceback" not in (printed or "")
 
 
 def check_output(shown, printed):
@@ -169,6 +170,7 @@ def run_command(line, statuses=(0,)):
         words += ["--port", "0"] * ("serve" in words)
         ran = CliRunner().invoke(main, words[1:], given, catch_exceptions=False)
         assert ran.exit_code in (*statuses, *[1] * ("exits with 1" in line)), f"{line}\n{ran.output}"
+        assert "Traceback" not in ran.output
         return ran.output
     if program == "pip":
         settings = configparser.ConfigParser()

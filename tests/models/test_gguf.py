@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 import requests
-from replies import ask, request
+from replies import ask, gathered, request
 from tiny_models import CHATML, SIZES, SPECIAL, TEXT, after, save_llama, save_tokenizer, tokenizers, xllamacpp
 
 from react_engine.models import ContextOverflow, ModelError, Request, load_model
@@ -155,7 +155,7 @@ def test_full_disk_names_the_folder(model, cache, monkeypatch):
 def first_reply(folder, question="Why?", instructions="xyz" * 130):
     """The tokens of a new server's first reply."""
     request = Request(Prompt(instructions, (Turn("user", question),)), 3, grammar="root ::= [a-c]+", alternatives=5)
-    return [token for chunk in load_model(f"gguf:{folder}").stream(request) for token in getattr(chunk, "tokens", ())]
+    return gathered(load_model(f"gguf:{folder}").stream(request)).tokens
 
 
 @pytest.fixture
