@@ -8,6 +8,7 @@ import runpy
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import torch
 
@@ -29,6 +30,11 @@ def samples_for(model):
     prompter = prompter_for(template, [*toolbox.values()], world["INSTRUCTIONS"], call_frame=framing.format.call_frame)
     examples = (replayed(task, toolbox, prompter.writer, "") for task in load_tasks(WORLD / "examples.jsonl"))
     return [sample for example in examples for sample in samples_of(example, prompter, framing, 2000)]
+
+
+def unquantized(model):
+    with mock.patch.object(lora, "quantize"):
+        return lora.load_network(model)
 
 
 def plain(network, samples, seconds):
@@ -56,7 +62,7 @@ def main():
     samples = samples_for(args.model)
     with tempfile.TemporaryDirectory() as folder:
         done = lora.fit(lora.load_network(args.model), samples, args.seconds, Path(folder, "state"), lambda done: None)
-    ours, theirs = done.examples * 60 / done.seconds, plain(lora.load_network(args.model), samples, args.seconds)
+    ours, theirs = done.examples * 60 / done.seconds, plain(unquantized(args.model), samples, args.seconds)
     print(
         f"react-engine: {ours:.1f} examples a minute, and {done.tokens / done.seconds:.0f} of their own tokens a second"
     )

@@ -1,5 +1,6 @@
 """Turns tasks into worked examples, by making their calls. A tool that may change things runs only if allowed to."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -57,5 +58,8 @@ def _needs_a_result(tool: str) -> str:
     return f"it needs the result of {tool}, which may change things: mark that side_effects=False, or pass --yes"
 
 
-def _acknowledge(**arguments: Any) -> str:
-    return ACKNOWLEDGEMENT
+def _acknowledge(**arguments: Any) -> object:
+    """A word, an object or a sentence. A model that has met only one form takes a real result for a reason to go on."""
+    given = ", ".join(f"{name} {value}" for name, value in arguments.items())
+    forms = (ACKNOWLEDGEMENT, {**arguments, "ok": True}, f"Done: {given}." if given else "Done.")
+    return forms[zlib.crc32(ascii(arguments).encode()) % len(forms)]

@@ -1,14 +1,14 @@
-"""Fits a LoRA adapter against the clock, with two savings that make it a matter of minutes on a CPU.
+"""Fits a LoRA adapter against the clock, with the savings that make it a matter of minutes on a CPU.
 
-The start that all prompts share, with its list of tools, is read once for many examples. And an example is read with no
-gradient, and only its question and the few places where the model went wrong are read again with one.
+The start that all prompts share, with its list of tools, is read once for many examples. Examples are read a few in one
+go with no gradient, and only their questions and the few places where the model went wrong are read again with one.
 """
 
 import copy
 import random
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -22,14 +22,16 @@ import transformers
 
 from ..models.hf_checkpoint import best_device, loading
 from ..tools.atomic import replacing
+from .int8 import quantize
 from .transcripts import Sample
 
 RANK, LEARNING_RATE, BATCH = 16, 2e-4, 4
 TRAINED_SHARE = 0.7  # of the layers, from the last. The others need no backward pass
 MOST_PASSES = 6  # over the examples, after which a model only learns them by heart
-_KNOWN = 0.01  # a token's loss from which it is worth a gradient
+_KNOWN = 0.05  # a token's loss from which it is worth a gradient
 _QUESTION = 48  # tokens before the first reply that get one too
-_REREAD = 4  # the shared start is read again after this many times its length, since the adapter changes it too
+_PACK = 600  # tokens of samples that are read in one go, since each go has a high fixed cost
+_REREAD = 8  # the shared start is read again after this many times its length, since the adapter changes it too
 _SECONDS_BETWEEN_SAVES = 20
 
 
@@ -49,10 +51,10 @@ class Progress:
 
 
 def load_network(base: str) -> Any:
-    """The base model with a new adapter, on a GPU if there is one. It is in bfloat16 where that is fast."""
-    device = best_device()
+    """The base model with a new adapter, on a GPU if there is one. It is in bfloat16 or integers where fast."""
+    device, cpu = best_device(), torch.cpu.get_capabilities()
     if device == "cpu":
-        is_fast = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
+        is_fast = any(cpu.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
     else:
         is_fast = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     with loading(base):
@@ -64,7 +66,10 @@ def load_network(base: str) -> Any:
     targets = [name for name, number in layers.items() if number and int(number[1]) >= first]
     torch.manual_seed(0)
     config = peft.LoraConfig(task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules=targets)
-    return peft.get_peft_model(network, config).to(device).eval()  # dropout would spoil the shared start
+    network = peft.get_peft_model(network, config).to(device).eval()  # dropout would spoil the shared start
+    if device == "cpu" and not is_fast and cpu.get("avx2"):
+        quantize(network)
+    return network
 
 
 def fit(
@@ -96,8 +101,9 @@ def fit(
         while progress.advance(seconds, len(samples)) < 1:
             if progress.tokens >= reread_at:
                 start, reread_at = _read(network, shared), progress.tokens + _REREAD * len(shared)
-            batch = sorted(islice(stream, BATCH), key=lambda sample: -len(sample.tokens))
-            loss = sum(pool.map(partial(_learn, network, start, len(shared)), batch)) / BATCH
+            batch = list(islice(stream, BATCH))
+            packs = _packs(batch, len(shared), workers, _PACK * _can_go_back(start))
+            loss = sum(pool.map(partial(_learn, network, start, len(shared)), packs)) / BATCH
             steps = progress.examples // BATCH + 1
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(steps / 4, 1, 2 * (1 - progress.share))
             torch.nn.utils.clip_grad_norm_(weights.values(), 1)
@@ -139,29 +145,60 @@ def _read(network: Any, tokens: Sequence[int]) -> Any:
     return cache
 
 
-def _learn(network: Any, shared: Any, start: int, sample: Sample) -> float:
-    """Add the sample's gradient to the adapter's, and return its loss. `shared` caches its first `start` tokens."""
-    tokens, cache = torch.tensor(sample.tokens, device=network.device), copy.deepcopy(shared)
-    places = tokens.new_tensor(sample.taught) - 1  # from which those are predicted
-    every = torch.arange(int(places[-1]) + 1, device=network.device)
+def _can_go_back(cache: Any) -> bool:
+    """Whether a mask may choose the tokens that one sees. A sliding window or a recurrent layer rules that out."""
+    return not any([*cache.is_sliding, *cache.is_linear])
 
-    def losses(at: Any, read: Any, **options: Any) -> Any:
-        logits = network(tokens[None, read], cache=cache, logits_to_keep=torch.searchsorted(read, at), **options).logits
-        logprobs = logits[0].float().log_softmax(-1)
-        wanted = logprobs.gather(1, tokens[(at + 1).clamp(max=len(tokens) - 1), None])[:, 0]
-        barred = logprobs[:, tokens.new_tensor(sample.barred)].exp().sum(1).clamp(max=1 - 1e-6)
-        return -torch.where(at == len(tokens) - 1, torch.log1p(-barred), wanted)
 
-    # A sliding window or a recurrent layer can't go back to a place, so such a model gets a gradient everywhere.
-    can_go_back = not any([*cache.is_sliding, *cache.is_linear])
-    with torch.set_grad_enabled(not can_go_back):
-        each = losses(places, every[start:])
-    if not can_go_back:
+def _packs(batch: Iterable[Sample], start: int, workers: int, room: int) -> list[list[Sample]]:
+    """Deal the samples out evenly to the workers. One that would overfill a pack gets its own."""
+
+    def size(pack: list[Sample]) -> int:
+        return sum(len(sample.tokens) - start for sample in pack)
+
+    packs: list[list[Sample]] = [[] for _ in range(workers)]
+    for sample in sorted(batch, key=lambda sample: -len(sample.tokens)):
+        if size([*(lightest := min(packs, key=size)), sample]) > room:
+            packs.append([sample])
+        else:
+            lightest.append(sample)
+    return sorted(filter(None, packs), key=size, reverse=True)
+
+
+def _learn(network: Any, shared: Any, start: int, pack: Sequence[Sample]) -> float:
+    """Add the pack's gradient to the adapter's, and return its loss. `shared` caches the first `start` tokens."""
+    rows = [(number, *row) for number, sample in enumerate(pack) for row in _rows(sample, start)]
+    owner, position, token, following, is_taught, is_question = torch.tensor(rows, device=network.device).T
+    places, every = is_taught.nonzero()[:, 0], torch.arange(len(rows), device=network.device)
+    cache, barred = copy.deepcopy(shared), token.new_tensor(max(sample.barred for sample in pack))
+
+    def losses(at: Any, read: Any, seen: Any = None) -> Any:
+        options = {"cache": cache, "logits_to_keep": torch.searchsorted(read, at), "position_ids": position[None, read]}
+        if seen is not None:
+            mask = torch.nn.functional.pad(torch.where(seen, 0, -torch.inf), (start, 0))
+            options["attention_mask"] = mask[None, None].to(network.dtype)
+        logprobs = network(token[None, read], **options).logits[0].float().log_softmax(-1)
+        wanted = logprobs.gather(1, following[at, None].clamp(min=0))[:, 0]
+        unwanted = logprobs[:, barred].exp().sum(1).clamp(max=1 - 1e-6)
+        return -torch.where(following[at] < 0, torch.log1p(-unwanted), wanted)
+
+    if not _can_go_back(cache):  # so it gets a gradient everywhere
+        each = losses(places, every)
         each.sum().div(BATCH).backward()
-    elif len(wrong := places[each > _KNOWN]):
-        question = every[max(start, int(places[0]) - _QUESTION) : places[0]]
-        again = torch.cat([question, wrong - 1, wrong]).clamp(min=start).unique()
-        earlier = (every < again[:, None]).index_fill(1, again, False)  # those read again are seen in their new form
-        mask = torch.where(torch.cat([earlier, again <= again[:, None]], 1), 0, -torch.inf).to(network.dtype)
-        losses(wrong, again, position_ids=again[None], attention_mask=mask[None, None]).sum().div(BATCH).backward()
-    return float(each.detach().sum())
+        return float(each.detach().sum())
+    seen = (owner == owner[:, None]) & (every <= every[:, None])
+    with torch.no_grad():
+        each = losses(places, every, seen)
+    if len(wrong := places[each > _KNOWN]):
+        questions = every[is_question.bool() & torch.isin(owner, owner[wrong])]
+        again = torch.cat([questions, wrong - 1, wrong]).clamp(min=0).unique()
+        earlier = seen[again].index_fill(1, again, False)  # those read again are seen in their new form
+        losses(wrong, again, torch.cat([earlier, seen[again][:, again]], 1)).sum().div(BATCH).backward()
+    return float(each.sum())
+
+
+def _rows(sample: Sample, start: int) -> Iterator[tuple[int, ...]]:
+    """For each token to read: its position, itself, the next or -1, whether that is taught, and whether it asks."""
+    tokens, taught, reply = (*sample.tokens, -1), set(sample.taught), min(sample.taught) - 1
+    for at in range(start, max(taught)):
+        yield at, tokens[at], tokens[at + 1], at + 1 in taught, reply - _QUESTION <= at < reply
