@@ -8,7 +8,6 @@ import runpy
 import tempfile
 import time
 from pathlib import Path
-from unittest import mock
 
 import torch
 
@@ -30,11 +29,6 @@ def samples_for(model):
     prompter = prompter_for(template, [*toolbox.values()], world["INSTRUCTIONS"], call_frame=framing.format.call_frame)
     examples = (replayed(task, toolbox, prompter.writer, "") for task in load_tasks(WORLD / "examples.jsonl"))
     return [sample for example in examples for sample in samples_of(example, prompter, framing, 2000)]
-
-
-def unquantized(model):
-    with mock.patch.object(lora, "quantize"):
-        return lora.load_network(model)
 
 
 def plain(network, samples, seconds):
@@ -59,10 +53,13 @@ def main():
     parser.add_argument("--model", default="ibm-granite/granite-4.0-350m")
     parser.add_argument("--seconds", type=float, default=120, help="for each side")
     args = parser.parse_args()
-    samples = samples_for(args.model)
+    samples, precision = samples_for(args.model), lora.best_precision()
     with tempfile.TemporaryDirectory() as folder:
-        done = lora.fit(lora.load_network(args.model), samples, args.seconds, Path(folder, "state"), lambda done: None)
-    ours, theirs = done.examples * 60 / done.seconds, plain(unquantized(args.model), samples, args.seconds)
+        done = lora.fit(
+            lora.load_network(args.model, precision), samples, args.seconds, Path(folder, "state"), lambda done: None
+        )
+    network = lora.load_network(args.model, precision.replace("int8", "float32"))
+    ours, theirs = done.examples * 60 / done.seconds, plain(network, samples, args.seconds)
     print(
         f"react-engine: {ours:.1f} examples a minute, and {done.tokens / done.seconds:.0f} of their own tokens a second"
     )

@@ -50,15 +50,20 @@ class Progress:
         return self.share
 
 
-def load_network(base: str) -> Any:
-    """The base model with a new adapter, on a GPU if there is one. It is in bfloat16 or integers where fast."""
+def best_precision() -> str:
+    """The kind of number in which this machine trains fastest."""
     device, cpu = best_device(), torch.cpu.get_capabilities()
-    if device == "cpu":
-        is_fast = any(cpu.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16"))
-    else:
-        is_fast = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if device != "cpu":
+        return "bfloat16" if device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    if any(cpu.get(name) for name in ("avx512_bf16", "amx_bf16", "bf16")):
+        return "bfloat16"
+    return "int8" if cpu.get("avx2") else "float32"
+
+
+def load_network(base: str, precision: str) -> Any:
+    """The base model with a new adapter, on a GPU if there is one."""
     with loading(base):
-        dtype = torch.bfloat16 if is_fast else torch.float32
+        dtype = torch.bfloat16 if precision == "bfloat16" else torch.float32
         network = transformers.AutoModelForCausalLM.from_pretrained(base, dtype=dtype, trust_remote_code=False)
     first = round(network.config.get_text_config().num_hidden_layers * (1 - TRAINED_SHARE))
     linear = (torch.nn.Linear, transformers.pytorch_utils.Conv1D)
@@ -66,8 +71,8 @@ def load_network(base: str) -> Any:
     targets = [name for name, number in layers.items() if number and int(number[1]) >= first]
     torch.manual_seed(0)
     config = peft.LoraConfig(task_type="CAUSAL_LM", r=RANK, lora_alpha=2 * RANK, target_modules=targets)
-    network = peft.get_peft_model(network, config).to(device).eval()  # dropout would spoil the shared start
-    if device == "cpu" and not is_fast and cpu.get("avx2"):
+    network = peft.get_peft_model(network, config).to(best_device()).eval()  # dropout would spoil the shared start
+    if precision == "int8":
         quantize(network)
     return network
 

@@ -117,9 +117,9 @@ def train(
     base.abilities()  # loads it, which may mean a download that is no part of the minutes
     before, total = Variant("before", base, used), minutes * 60
     held, checking = _checked_in_time(before, held, harness, work, total * _CHECKING, progress)
-    network = lora.load_network(source)
+    network = lora.load_network(source, precision := lora.best_precision())
     seconds = max(total - 2 * checking - _CONVERSION, total / 2)
-    progress(f"Training on {len(examples)} examples, on {network.device.type} in {str(network.dtype)[6:]}.")
+    progress(f"Training on {len(examples)} examples, on {network.device.type} in {precision}.")
     done = lora.fit(network, samples, seconds, work / "state.pt", _reporter(progress, checking))
     network.save_pretrained(work)
     del network
