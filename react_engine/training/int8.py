@@ -52,7 +52,7 @@ class _Layer:
         return product if self._bias is None else product + self._bias
 
 
-class _Product(torch.autograd.Function):
+class _Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, inputs: Any, layer: _Layer) -> Any:
         context.layer = layer

@@ -47,12 +47,14 @@ def samples_of(example: Exchange, prompter: Prompter, framing: Framing, observat
 def _ending(
     example: Exchange, prompter: Prompter, framing: Framing, prompt: str, spans: list[Span], label: str
 ) -> Sample:
-    """The sample that ends in the example's answer. Of a refusal, only its mark is learnt.
+    """The sample that ends in the example's answer, or in the template's words for a refusal.
 
-    An answer is learnt as it is given, with its end. Left to its own words, a model in training drifts into nonsense.
+    Both are learnt whole, with their end. Left to its own words, a model in training drifts into nonsense.
     """
     writer, answer = prompter.writer, example.answer or ""
-    if example.answer is None and example.steps and prompter.by_name[example.steps[-1].tool].side_effects:
+    if example.declined:
+        answer = writer.template.block("decline_thought")
+    elif example.answer is None and example.steps and prompter.by_name[example.steps[-1].tool].side_effects:
         answer = ACKNOWLEDGEMENT
     if prompter.labelled:
         reply = writer.answer(answer, "", example.declined).removeprefix(label)
@@ -61,7 +63,7 @@ def _ending(
         reply = writer.answer_text(answer, example.declined)
     text = prompt + reply + (framing.end_of_turn if answer else "")
     sample = _tokenised(framing, text, [*spans, (len(prompt), len(text))])
-    if example.declined or answer:
+    if answer:
         return sample
     others = [" " * prompter.labelled + writer.answer_text("", True), *(prompter.call_frame or ())[:1]]
     barred = [token for each in others for token in framing.tokenizer.encode(each, add_special_tokens=False)[:1]]
