@@ -32,6 +32,7 @@ Chain = tuple[Step, ...]
 _KINDS = ("question", "question", "command", "question", "mention", "question", "command", "question", "refusal")
 _AT_ONCE = 3  # requests for each chain
 _LONGEST_CHAIN = 3
+_STYLES = 5  # seeds whose wording the teacher sees
 _RESULT_SHOWN = 600  # characters
 _FRUITLESS = 30  # rounds in a row, after which the teacher is given up on
 
@@ -110,7 +111,7 @@ class _Author:
 
     def learn_from(self, tasks: Iterable[Task], seeds: Sequence[Task]) -> None:
         """Take the tasks' calls as known to work, and the seeds' questions as samples of wording."""
-        self._styles = [task.question for task in seeds]
+        self._styles = [task.question for task in seeds[:_STYLES]]
         for task in tasks:
             try:
                 steps = replayed(task, self._toolbox, self._writer, self._instructions).steps
@@ -134,12 +135,11 @@ class _Author:
             kind = "missing"
         elif kind == "command" or (kind == "mention" and not changing):
             kind = "question"
-        fields = ["request", "answer"] if kind in ("question", "mention") else ["request"]
+        fields = ["answer", "request"] if kind in ("question", "mention") else ["request"]
         entry = {"type": "object", "properties": {name: {"type": "string"} for name in fields}, "required": fields}
         stated = [value for value in _values(chain) if value not in _passed_on(chain)]
         topic = self._chance.choice(changing if kind == "mention" else list(self._toolbox.values()))
-        styles = self._chance.sample(self._styles, min(len(self._styles), 2))
-        values = {"steps": self._shown(chain), "stated": stated, "hidden": _passed_on(chain), "styles": styles}
+        values = {"steps": self._shown(chain), "stated": stated, "hidden": _passed_on(chain)}
         schema = {"type": "object", "properties": {"tasks": {"type": "array", "items": entry}}, "required": ["tasks"]}
         output = self._ask("requests", schema, kind=kind, count=_AT_ONCE, topic=topic.description, **values)
         group = f"{kind} {self._chance.getrandbits(24):06x}"
@@ -152,7 +152,7 @@ class _Author:
         self._uses[tool.name] += 1
         wanted = set(words(" ".join(tool.required)))
         usable = [chain for chain in self._chains if len(chain) < _LONGEST_CHAIN and chain[-1].tool != tool.name]
-        odds = [(0.1 + len(wanted & set(words(chain[-1].observation))) / (len(wanted) or 1)) ** 2 for chain in usable]
+        odds = [(0.1 + len(wanted & set(words(chain[-1].observation))) / (len(wanted) or 1)) ** 4 for chain in usable]
         before = self._chance.choices([(), *usable], [0.1, *odds])[0] if wanted else ()  # none beats an unrelated one
         tried = [chain[-1].input for chain in self._chains if chain[-1].tool == tool.name][-3:]
         values = {"tool": tool.name, "steps": self._shown(before[-1:]), "tried": tried}
@@ -162,10 +162,21 @@ class _Author:
             return ()
         step = Step(tool.name, outcome.arguments, self._writer.observed(tool.name, outcome), outcome=outcome)
         chain = (*before, step) if _passed_on((*before[-1:], step)) else (step,)
+        if changes and self._mixes_up(step, _passed_on(chain)):
+            return ()
         if self._gave_data(step):
             self._chains += [chain] if chain not in self._chains else []
             self._chains += [(step,)] if (step,) not in self._chains else []
         return chain[self._chance.choice([0, 0, len(chain) - 1]) :] if self._gave_data(step) or changes else (step,)
+
+    def _mixes_up(self, change: Step, passed_on: list[Any]) -> bool:
+        """Whether a change, which can't be tried, takes a value that a reading tool refuses under the same name."""
+        return any(
+            self._toolbox.call(tool.name, {name: value}).kind != "ok"
+            for name, value in change.input.items()
+            for tool in self._toolbox.values()
+            if value in passed_on and list(tool.required) == [name] and not is_stand_in(tool)
+        )
 
     def _checked(self, chain: Chain, kind: str, group: str, request: str, answer: str = "") -> Task | None:
         """The task, if its calls' values follow from the request or a result, and the last result has its answer."""
@@ -207,7 +218,7 @@ class _Author:
     def _ask(self, block: str, schema: dict[str, Any], **values: Any) -> Any:
         """The teacher's reply as a value that fits the schema, or None."""
         tools = self._writer.tool_views(list(self._toolbox.values()))
-        system = self._words.block("teacher", tools=tools, instructions=self._instructions)
+        system = self._words.block("teacher", tools=tools, instructions=self._instructions, styles=self._styles)
         sampling: dict[str, Any] = {"temperature": 0.7, "seed": self._chance.getrandbits(30), "max_corrections": 1}
         agent = Agent(self._model, instructions=system, output_type=schema, **sampling)
         return agent.run(self._words.block(block, **values)).output

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from scripted import Script, act, answer
 from training_helpers import TOWERS, saved, tasks, towers
 
-from react_engine import Agent
+from react_engine import Agent, tool
 from react_engine.cli import main
 from react_engine.compare import load_tasks
 from react_engine.training import write_tasks
@@ -65,6 +65,17 @@ def test_seeds_and_good_runs_are_kept_and_shown_and_a_second_call_adds_to_the_fi
     write_tasks(teacher, towers([]), count=12, **given)
     later = [task.question for task in load_tasks(out)]
     assert later[: len(first)] == first and len(set(later)) == len(later) >= 12
+
+
+def test_no_change_takes_from_a_result_an_id_that_a_reading_tool_refuses(tmp_path):
+    @tool(side_effects=False)
+    def get_bell(bell_id: int) -> str:
+        """Get a bell's note."""
+        return {223: "C sharp"}[bell_id]
+
+    write_tasks(Teacher(), [*towers([]), get_bell], out=tmp_path / "tasks.jsonl", count=120)
+    chains = [task.calls for task in load_tasks(tmp_path / "tasks.jsonl") if len(task.calls) > 1]
+    assert {calls[-1].input["bell_id"] for calls in chains if calls[-1].tool == "ring"} == {223}
 
 
 def test_a_teacher_that_writes_nothing_usable_is_given_up_on(tmp_path):
