@@ -35,6 +35,7 @@ _LONGEST_CHAIN = 3
 _STYLES = 5  # seeds whose wording the teacher sees
 _RESULT_SHOWN = 600  # characters
 _FRUITLESS = 30  # rounds in a row, after which the teacher is given up on
+_INTENT = {"type": "object", "properties": {"wants": {"enum": ["information", "action"]}}, "required": ["wants"]}
 
 
 @dataclass(frozen=True)
@@ -195,6 +196,8 @@ class _Author:
                 return None
         if len(words(request)) < 2 or any("_" in name and name in request for name in self._toolbox):
             return None
+        if kind == "command" and self._ask("intent", _INTENT, request=request) != {"wants": "action"}:
+            return None  # it would teach that a question calls for a change
         calls = tuple(WantedCall(step.tool, step.input) for step in steps)
         return Task(request.strip(), answer.strip() or None, "", group, calls, kind in ("refusal", "missing"))
 
