@@ -35,7 +35,6 @@ _LONGEST_CHAIN = 3
 _STYLES = 5  # seeds whose wording the teacher sees
 _RESULT_SHOWN = 600  # characters
 _FRUITLESS = 30  # rounds in a row, after which the teacher is given up on
-_INTENT = {"type": "object", "properties": {"wants": {"enum": ["information", "action"]}}, "required": ["wants"]}
 
 
 @dataclass(frozen=True)
@@ -163,20 +162,21 @@ class _Author:
             return ()
         step = Step(tool.name, outcome.arguments, self._writer.observed(tool.name, outcome), outcome=outcome)
         chain = (*before, step) if _passed_on((*before[-1:], step)) else (step,)
-        if changes and self._mixes_up(step, _passed_on(chain)):
+        if changes and self._mixes_up(step, before):
             return ()
         if self._gave_data(step):
             self._chains += [chain] if chain not in self._chains else []
             self._chains += [(step,)] if (step,) not in self._chains else []
         return chain[self._chance.choice([0, 0, len(chain) - 1]) :] if self._gave_data(step) or changes else (step,)
 
-    def _mixes_up(self, change: Step, passed_on: list[Any]) -> bool:
-        """Whether a change, which can't be tried, takes a value that a reading tool refuses under the same name."""
+    def _mixes_up(self, change: Step, before: Chain) -> bool:
+        """Whether a change, which can't be tried, takes from a result what a reading tool refuses by that name."""
+        results = [step.observation for step in before]
         return any(
             self._toolbox.call(tool.name, {name: value}).kind != "ok"
             for name, value in change.input.items()
             for tool in self._toolbox.values()
-            if value in passed_on and list(tool.required) == [name] and not is_stand_in(tool)
+            if list(tool.required) == [name] and not is_stand_in(tool) and _occurs(value, results)
         )
 
     def _checked(self, chain: Chain, kind: str, group: str, request: str, answer: str = "") -> Task | None:
@@ -196,10 +196,17 @@ class _Author:
                 return None
         if len(words(request)) < 2 or any("_" in name and name in request for name in self._toolbox):
             return None
-        if kind == "command" and self._ask("intent", _INTENT, request=request) != {"wants": "action"}:
+        if kind == "command" and self._read_back("intent", request, ["information", "action"]) != "action":
             return None  # it would teach that a question calls for a change
+        if kind == "refusal" and self._read_back("tool", request, ["none", *self._toolbox]) != "none":
+            return None
         calls = tuple(WantedCall(step.tool, step.input) for step in steps)
         return Task(request.strip(), answer.strip() or None, "", group, calls, kind in ("refusal", "missing"))
+
+    def _read_back(self, block: str, request: str, choices: list[str]) -> str | None:
+        """What the teacher takes a request to want, when it sees nothing of how that came about."""
+        schema = {"type": "object", "properties": {"wants": {"enum": choices}}, "required": ["wants"]}
+        return (self._ask(block, schema, request=request) or {}).get("wants")
 
     def _follows(self, step: Step, texts: list[str]) -> bool:
         """Whether the texts give each of the call's values. A choice or a switch may be put in other words."""

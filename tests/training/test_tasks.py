@@ -24,6 +24,8 @@ class Teacher:
         bell, metres = (re.findall(rf'"{key}": (\d+)', order) or ["0"] for key in ("bell_id", "metres"))
         if "an action to be taken" in order:
             return answer(json.dumps({"wants": "information" if "Ask about" in order else "action"}))
+        if "Which tool does" in order:
+            return answer(json.dumps({"wants": "get_height" if "Ask about" in order else "none"}))
         if "one call of get_height" in order:
             return answer(json.dumps({"tower": [*TOWERS, "moon"][number % 7]}))
         if "one call of ring" in order:
@@ -53,7 +55,7 @@ def test_the_tasks_are_of_each_kind_and_true_and_no_changing_tool_runs(tmp_path)
             tower = task.calls[-1].input["tower"]
             assert task.answer == str(TOWERS[tower]) and tower in task.question
         assert task.question != "Made up" or not task.calls
-        assert not (task.group.startswith("command") and task.question.startswith("Ask about"))
+        assert not (task.group.startswith(("command", "refusal")) and task.question.startswith("Ask about"))
 
 
 def test_seeds_and_good_runs_are_kept_and_shown_and_a_second_call_adds_to_the_file(tmp_path):

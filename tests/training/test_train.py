@@ -68,6 +68,17 @@ def test_an_interrupted_training_goes_on_and_runs_no_tool_for_its_examples_again
     assert sorted(each.name for each in tmp_path.iterdir()) == ["base", "mine"]
 
 
+def test_a_refusal_is_learnt_with_its_words_so_that_no_reason_is_made_up(base, tmp_path, monkeypatch):
+    from transformers import AutoTokenizer
+
+    samples, tokenizer = [], AutoTokenizer.from_pretrained(base.removeprefix("hf:"))
+    monkeypatch.setattr("react_engine.training.lora.fit", lambda _, given, *rest: samples.extend(given) or sys.exit())
+    with pytest.raises(SystemExit):
+        train(tasks(), base, towers([]), out=tmp_path / "mine", **QUICK)
+    learnt = [tokenizer.decode([sample.tokens[at] for at in sample.learnt]) for sample in samples]
+    assert any("Unable: The tools can't do this." in text for text in learnt)
+
+
 def test_a_model_that_did_worse_is_not_written(base, tmp_path, monkeypatch):
     def load(spec):
         return Script("Final Answer: Tall.") if str(spec).endswith(".training") else load_model(spec)
