@@ -198,8 +198,8 @@ class _Author:
             return None
         if kind == "command" and self._read_back("intent", request, ["information", "action"]) != "action":
             return None  # it would teach that a question calls for a change
-        if kind == "refusal" and self._read_back("tool", request, ["none", *self._toolbox]) != "none":
-            return None
+        if kind == "refusal" and self._read_back("tool", request, ["none", *self._toolbox]) in self._toolbox:
+            return None  # a teacher that finds no tool may also just decline
         calls = tuple(WantedCall(step.tool, step.input) for step in steps)
         return Task(request.strip(), answer.strip() or None, "", group, calls, kind in ("refusal", "missing"))
 
