@@ -116,7 +116,7 @@ def train(
 
     base.abilities()  # loads it, which may mean a download that is no part of the minutes
     before, total = Variant("before", base, used), minutes * 60
-    checked, checking = _checked_in_time(before, held, _FEWEST_CHECKED, total * _CHECKING, harness, work, progress)
+    held, checking = _checked_in_time(before, held, harness, work, total * _CHECKING, progress)
     network = lora.load_network(source, precision := lora.best_precision())
     seconds = max(total - 2 * checking - _CONVERSION, total / 2)
     progress(f"Training on {len(examples)} examples, on {network.device.type} in {precision}.")
@@ -125,14 +125,13 @@ def train(
     del network
     write_trained(trained)
 
+    progress(f"Checking the trained model on the same {len(held)} tasks.")
     after, trials = Variant("after", load_model(f"{kind}:{work}"), used), list[Trial]()
-    # It may be far quicker than before, and each further task serves the confidence.
-    held, _ = _checked_in_time(after, held, len(checked), checking, harness, work, progress)
     compare_variants([after], held, harness, folder=work / "comparison", on_trial=lambda _, trial: trials.append(trial))
     rated = [(trial.result.evidence, trial.judgement.sound) for trial in trials if trial.result.evidence]
     after.model.trained = replace(trained, confidence=fit_weights(rated))
     write_trained(after.model.trained)
-    comparison = compare_variants([before, after], checked, harness, folder=work / "comparison")  # from stored replies
+    comparison = compare_variants([before, after], held, harness, folder=work / "comparison")  # from stored replies
     old, new = comparison.templates
     is_worse = new.solved < old.solved or new.solved - new.wrong < old.solved - old.wrong
     home = _finish(work, None if is_worse else folder)
@@ -233,14 +232,14 @@ def _examples(
 
 
 def _checked_in_time(
-    variant: Variant, held: list[Task], least: int, seconds: float, harness: Harness, work: Path, say: Say
+    variant: Variant, held: list[Task], harness: Harness, work: Path, seconds: float, say: Say
 ) -> tuple[list[Task], float]:
     """Run as many of the held-out tasks as the time allows. Return those, whose replies are stored, and their time."""
-    file, tasks = work / f"{variant.name}.json", random.Random(0).sample(held, len(held))
+    file, tasks = work / "checked.json", random.Random(0).sample(held, len(held))
     if not file.exists():
-        say(f"Checking up to {len(held)} held-out tasks {variant.name} the training, for about {seconds:.0f} s.")
+        say(f"Checking the untrained model on {len(held)} held-out tasks, or as many as {seconds:.0f} s allow.")
         started, count = time.monotonic(), 0
-        while count < len(tasks) and (count < least or time.monotonic() < started + seconds):
+        while count < len(tasks) and (count < _FEWEST_CHECKED or time.monotonic() < started + seconds):
             compare_variants([variant], [tasks[count]], harness, folder=work / "comparison")
             count += 1
         with replacing(file) as temporary:

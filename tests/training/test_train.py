@@ -3,7 +3,6 @@ import re
 import stat
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -78,21 +77,6 @@ def test_a_refusal_is_learnt_with_its_words_so_that_no_reason_is_made_up(base, t
         train(tasks(), base, towers([]), out=tmp_path / "mine", **QUICK)
     learnt = [tokenizer.decode([sample.tokens[at] for at in sample.learnt]) for sample in samples]
     assert any("Unable: The tools can't do this." in text for text in learnt)
-
-
-def test_a_trained_model_that_is_quicker_is_checked_on_more_tasks_for_its_confidence(base, tmp_path, monkeypatch):
-    from react_engine.training import training
-
-    asked, compare = {"before": set(), "after": set()}, training.compare_variants
-
-    def timed(variants, tasks, *rest, **keywords):
-        asked[variants[0].name] |= set(tasks)
-        return compare(variants, tasks, *rest, **keywords)
-
-    monkeypatch.setattr(training, "compare_variants", timed)
-    monkeypatch.setattr(training, "time", SimpleNamespace(monotonic=lambda: 100 * len(asked["before"])))
-    result = train(tasks(), base, towers([]), out=tmp_path / "mine", **QUICK)
-    assert [each.total for each in result.comparison.templates] == [4, 4] and asked["after"] > asked["before"]
 
 
 def test_a_model_that_did_worse_is_not_written(base, tmp_path, monkeypatch):
