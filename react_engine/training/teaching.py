@@ -136,11 +136,12 @@ class _Author:
         elif kind == "command" or (kind == "mention" and not changing):
             kind = "question"
         fields = ["answer", "request"] if kind in ("question", "mention") else ["request"]
-        entry = {"type": "object", "properties": {name: {"type": "string"} for name in fields}, "required": fields}
-        stated = [value for value in _values(chain) if value not in _passed_on(chain)]
+        entry = _object(**{name: {"type": "string"} for name in fields})
+        hidden = _passed_on(chain)
+        stated = [value for value in _values(chain) if value not in hidden]
         topic = self._chance.choice(changing if kind == "mention" else list(self._toolbox.values()))
-        values = {"steps": self._shown(chain), "stated": stated, "hidden": _passed_on(chain)}
-        schema = {"type": "object", "properties": {"tasks": {"type": "array", "items": entry}}, "required": ["tasks"]}
+        values = {"steps": self._shown(chain), "stated": stated, "hidden": hidden}
+        schema = _object(tasks={"type": "array", "items": entry})
         output = self._ask("requests", schema, kind=kind, count=_AT_ONCE, topic=topic.description, **values)
         group = f"{kind} {self._chance.getrandbits(24):06x}"
         return [self._checked(chain, kind, group, **each) for each in (output or {"tasks": []})["tasks"][:_AT_ONCE]]
@@ -205,8 +206,7 @@ class _Author:
 
     def _read_back(self, block: str, request: str, choices: list[str]) -> str | None:
         """What the teacher takes a request to want, when it sees nothing of how that came about."""
-        schema = {"type": "object", "properties": {"wants": {"enum": choices}}, "required": ["wants"]}
-        return (self._ask(block, schema, request=request) or {}).get("wants")
+        return (self._ask(block, _object(wants={"enum": choices}), request=request) or {}).get("wants")
 
     def _follows(self, step: Step, texts: list[str]) -> bool:
         """Whether the texts give each of the call's values. A choice or a switch may be put in other words."""
@@ -232,6 +232,11 @@ class _Author:
         sampling: dict[str, Any] = {"temperature": 0.7, "seed": self._chance.getrandbits(30), "max_corrections": 1}
         agent = Agent(self._model, instructions=system, output_type=schema, **sampling)
         return agent.run(self._words.block(block, **values)).output
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    """The schema of an object that has all these properties, in this order."""
+    return {"type": "object", "properties": properties, "required": list(properties)}
 
 
 def _values(chain: Chain) -> list[Any]:
